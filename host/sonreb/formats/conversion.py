@@ -11,7 +11,7 @@ from sonreb.formats import certificates, mixes, raw_readings, words
 from sonreb.formats.cells import filled, numbers_in, sample
 from sonreb.formats.column_reader import ColumnReader
 from sonreb.formats.headers import FACTOR, Header, recognise
-from sonreb.formats.matching import Candidates, settle_readings
+from sonreb.formats.matching import Candidates, low_energy_cell, settle_readings
 from sonreb.formats.modulus import MODULUS, add_dynamic_modulus
 from sonreb.formats.names import (
     NOT_USED,
@@ -124,6 +124,7 @@ class Conversion(ColumnReader):
         cells = sample(self.table[label])
         lookalike = any(words.share_of(name, cells) for name in ("direction_deg", "arrangement"))
         known = recognise(str(label)) or lookalike or self.found.has("cement")
+        known = known or bool(low_energy_cell(self.table, label))
         return bool(known) and not str(label).endswith(NOT_USED)
 
     def _read_words(self) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 import pandas as pd
 
@@ -91,6 +92,7 @@ def add_settings(table: pd.DataFrame, lines: Sequence[Row], answers: Answers) ->
     if applies["direction_deg"] and "direction_deg" not in has:
         _add_hinted_direction(table, readings, cells)
     _add_hammer_scale(table, readings, cells)
+    _add_hammer_type(table, lines)
     if unit := next(filter(None, map(_PER_CM2.search, cells)), None):
         table.attrs[UNIT_IN_LINES] = unit_named(unit[0])
 
@@ -130,6 +132,17 @@ def _add_hammer_scale(table: pd.DataFrame, readings: dict[str, Header], cells: l
             "If they are rebound numbers, say so.",
             f"column={next(iter(readings))}={unsettled[0].name}",
         )
+
+
+def _add_hammer_type(table: pd.DataFrame, lines: Sequence[Row]) -> None:
+    """A low-energy hammer in a header or a title becomes a column, which is then asked about."""
+    rows = [[cell for cell in row if cell] for row in lines]
+    labelled = [" ".join(pair) for row in rows for pair in pairwise(row)]
+    headers = [label for label in table.columns if "rebound" in vocabulary.meanings(label)]
+    for place, texts in (("header", headers), ("text", [*chain(*rows), *labelled])):
+        if any(map(words.names_low_energy_hammer, texts)):
+            table[f"Hammer named in the {place}"] = pd.Series("type L", table.index, "str")
+            return
 
 
 def _pairs(row: Row) -> Iterator[tuple[str, str]]:

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from sonreb.formats import vocabulary, words
-from sonreb.formats.cells import parse_number, sample
+from sonreb.formats.cells import SAMPLE_CELLS, as_text, parse_number, sample
 from sonreb.formats.headers import EXACT, LOOSE, MANNER, SAID, Header, recognise
 from sonreb.formats.names import NAMES, NOT_USED, REBOUND_COLUMNS, VELOCITY_COLUMNS
 from sonreb.formats.numeric import could_be
-from sonreb.formats.problems import listed
+from sonreb.formats.problems import listed, quoted
 from sonreb.formats.quantities import QUANTITIES, STRENGTH_COLUMNS
 from sonreb.formats.source import IGNORE, ColumnQuestion
+from sonreb.notices import warn
 from sonreb_meter.rules.series import MIN_IMPACTS
 
 FEWEST_IMPACTS = min(MIN_IMPACTS.values())
@@ -122,6 +123,7 @@ def settle_readings(found: Candidates) -> None:
     found.ask_about_unsure(*VELOCITY_COLUMNS)
     found.ask_about_unsure("carbonation_mm")
     _settle_manners(found)
+    _ask_about_hammer(found)
 
 
 def _find_impacts(found: Candidates) -> None:
@@ -229,6 +231,42 @@ def _settle_manners(found: Candidates) -> None:
     for name, readings in _MANNERS.items():
         if found.has(*readings) and not found.has(name):
             _ask_about_lookalikes(found, name)
+
+
+def _ask_about_hammer(found: Candidates) -> None:
+    """No formula turns a low-energy hammer's numbers into those of type N."""
+    readings = [column.header for name in REBOUND_COLUMNS for column in found.get(name)]
+    scales = found.table.get("hammer_scale", pd.Series(["r"]))
+    # A Q value gives no strength without cores, whatever the hammer's energy.
+    if all("q" in {each.name, *each.meanings} for each in readings) or (scales == "q").all():
+        return
+    ignored = [column.label for column in found.get(IGNORE)]
+    for label in found.unused() + ignored:
+        if not (cell := low_energy_cell(found.table, label)):
+            continue
+        why = (
+            f"The column {label!r} holds {quoted(cell)}, a low-energy hammer. The built-in models "
+            "and the correction for direction are for type N, and give wrong strengths from it."
+        )
+        if label not in ignored:
+            raise ColumnQuestion(
+                f"{why} Leave out its readings. Or, if you have cores or a model for that hammer, "
+                "leave out this column to read them as they are.",
+                label,
+                [IGNORE],
+            )
+        warn(why)
+
+
+def low_energy_cell(table: pd.DataFrame, label: Hashable) -> str:
+    """The first cell that names such a hammer, if the column tells which hammer was used."""
+    header = str(label)
+    said = vocabulary.meanings(header) | vocabulary.meanings(header, "details")
+    is_other = said & {"operator", "position"} or header.endswith(NOT_USED)
+    if is_other or said.isdisjoint(("hammer", "instrument")):
+        return ""
+    cells = as_text(table[label]).unique()[:SAMPLE_CELLS].to_pylist()
+    return next((cell for cell in cells if words.names_low_energy_hammer(f"hammer {cell}")), "")
 
 
 def _ask_about_lookalikes(found: Candidates, name: str) -> None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,9 @@ _DEGREES = re.compile(r"([+-]?) ?(\d+)(?:[.,]0+(?!\d))?")
 _IDLE = frozenset(
     ("filler", "test", "method", "transmission", "arrangement", "reading", "hammer", "impact")
 )
+_LOW_ENERGY_TYPES = ("l", "lr", "ld")
+# As in l'essai and in L2, a level.
+_OTHER_L = re.compile(r"(?i)\bl['\u2019\d]")
 _RULES = {rule.replace("-", ""): rule for rule in series.MIN_IMPACTS}
 
 
@@ -133,6 +137,19 @@ def mentions(text: str, *meanings: str) -> list[str]:
         if term.meanings.intersection(meanings)
         and (len(term.text) > 2 or term.text == "up" or not term.text.isascii())
     ]
+
+
+def names_low_energy_hammer(text: str) -> bool:
+    """Whether it says `Type L` and no more, or says the like of a hammer or an instrument."""
+    terms = vocabulary.terms(_OTHER_L.sub(" ", text))
+    typed = any(
+        letter.text in _LOW_ENERGY_TYPES and word.meanings & {"type", "hammer"}
+        for pair in pairwise(terms)
+        for letter, word in (pair, pair[::-1])
+    )
+    said = vocabulary.meanings(text) | vocabulary.meanings(text, "details")
+    of_hammer = len(terms) == 2 or not said.isdisjoint(("hammer", "rebound", "instrument"))
+    return of_hammer and (typed or "low-energy" in vocabulary.meanings(text, "cells"))
 
 
 def arrangement_in(header: str) -> str | None:

@@ -62,6 +62,48 @@ def test_a_q_hammer_named_above_the_table_is_heeded_unless_the_user_says_otherwi
     assert "flags" not in read(text, column={"Rebound": "rn"})
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Tests with a Schmidt hammer, type L\n\n{SLABS}",
+        f"Hammer:,L\n\n{SLABS}",
+        f"Equipment: Proceq LR-type\n\n{SLABS}",
+        f"Sclerometro tipo L\n\n{SLABS}",
+        f"L型回弹仪\n\n{SLABS}",
+        f"{SLABS}\nNote: a low-energy hammer was used\n",
+        "Type L hammer\n\nelement,rn\nS1,40\nS2,42\n",
+        SLABS.replace("Rebound", "Rebound (type L)"),
+        "Member,Rebound,Hammer type\nS1,40,N\nS2,42,L\n",
+    ],
+)
+def test_a_low_energy_hammer_is_asked_about_once(read, text, caplog):
+    with pytest.raises(ColumnQuestion, match="a low-energy hammer") as asked:
+        read(text)
+    answered = read(text, column={asked.value.header: "ignore"})
+    assert "are for type N" in caplog.text
+    assert read(answered.to_csv(index=False))["rn"].tolist() == [40, 42]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Schmidt hammer type N",
+        "Wall type L",
+        "Rebound hammer L2 slabs",
+        "Hammer tests by L. Smith",
+        "Au scléromètre: l'aile nord",
+        "Instrument: SilverSchmidt type L",
+    ],
+)
+def test_another_l_raises_no_question(read, title):
+    assert read(f"{title}\n\n{SLABS}")["rn"].tolist() == [40, 42]
+
+
+def test_the_velocity_beside_a_low_energy_hammer_can_be_read_alone(read):
+    table = read("Type L hammer\n\nMember,R,UPV\nS1,40,4000\n", column={"R": "ignore"})
+    assert "rn" not in table and table["vp_m_s"].tolist() == [4000]
+
+
 def test_a_unit_in_the_title_is_asked_about(read):
     text = "Results in kg/cm2\n\nCore,Strength\nK1,70\nK2,65\n"
     with pytest.raises(ColumnQuestion, match="kgf/cm2 or MPa"):
