@@ -52,7 +52,8 @@ def read_delimited(data: bytes, answers: Answers) -> Sheet:
     if punditlink.is_export(_rows(head, separator)):
         text = data.decode(encoding, "replace")
         return punditlink.read_export(line.split(separator) for line in text.splitlines())
-    header, above, skipped = find_header(_rows(head, separator), answers)
+    rows = _rows(head, separator)
+    header, above, skipped = find_header(rows, answers)
     limits.check_size(lines - 1, len(header))
     data = data.decode(encoding, "replace").encode()
     if f'{separator} "' in head and head.count(f"{separator} ") >= head.count(separator) - 1:
@@ -62,7 +63,7 @@ def read_delimited(data: bytes, answers: Answers) -> Sheet:
         _refuse_open_quote(columns, separator, skipped + 1)
     if b"'" in data:
         columns = list(map(_unescaped, columns))
-    return Sheet(header, columns, skipped + 1, overlong, above)
+    return Sheet(header, columns, skipped + 1, overlong, above, heading=rows[len(above) : skipped])
 
 
 def _refuse_endless_line(data: bytes) -> None:

@@ -29,6 +29,8 @@ class Sheet(NamedTuple):
     overlong: Sequence[int] = ()
     above: Sequence[Row] = ()
     name: str = ""
+    # The header's own rows as they were written, which a new page may repeat.
+    heading: Sequence[Row] = ()
 
 
 class Heading(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +14,11 @@ from sonreb.errors import SonrebError
 from sonreb.formats import limits, vocabulary, words
 from sonreb.formats.cells import numbers_in, parse_number
 from sonreb.formats.details import label_of
-from sonreb.formats.headers import is_measure
+from sonreb.formats.headers import Header, is_measure
 from sonreb.formats.layout import Row, Sheet, header_merit
 from sonreb.formats.mapping import Answers
 from sonreb.formats.names import LABELS
-from sonreb.formats.quantities import QUANTITIES
+from sonreb.formats.quantities import QUANTITIES, unit_named
 from sonreb.notices import note, warn
 
 # What holds for a member is often written once, beside the first of its points.
@@ -28,8 +28,9 @@ SHARED_BY_ROWS = (
     *("path_mm", "carbonation_mm", "density_kg_m3"),
 )
 FEWEST_OF_ONE_NAME = 6
-# How many of a sheet's gaps are searched for another header.
-MOST_BLOCKS = 2000
+# How many rows without a number are searched for another header.
+MOST_WORDED = 2000
+LONGEST_UNIT = 4
 _DITTO_MARKS = ('"', "''", ",,", "〃", "”")
 _COLONS = (":", "\uff1a")
 _PLACES = frozenset(("element", "member_kind", "location", "point"))
@@ -50,7 +51,10 @@ def data_rows(sheet: Sheet, answers: Answers) -> Body:
     header = _distinct([sheet.header[i] or f"unnamed {i + 1}" for i in used], answers)
     table = pa.table([columns[i] for i in used], names=header).to_pandas()
     table.index = pd.RangeIndex(sheet.first_row, sheet.first_row + len(table))
+    _warn_of_table_above(sheet.above, answers)
     rows = _Rows(table, filled[used], answers)
+    for row in sheet.heading:
+        rows.leave_out_copies([row[i].strip() if i < len(row) else "" for i in used])
     other_headers = rows.find_other_headers(answers)
     rows.leave_out_headers()
     rows.leave_out_summaries()
@@ -65,6 +69,16 @@ def data_rows(sheet: Sheet, answers: Answers) -> Body:
     return Body(table, overlong[rows.keep], under)
 
 
+def _warn_of_table_above(above: Sequence[Row], answers: Answers) -> None:
+    """The better of two headers is taken, though it be the second. A title block may look alike."""
+    for number, (header, row) in enumerate(pairwise(above), 1):
+        cells = zip(map(answers.recognise, header), row, strict=False)
+        figures = (is_measure(name) and parse_number(cell).meanings() for name, cell in cells)
+        if header_merit(header, answers)[:2] >= (True, 2) and any(figures):
+            warn(f"The table that starts in row {number} is not read. Give it a sheet of its own.")
+            return
+
+
 class _Rows:
     """`keep` marks the rows that are still taken for data."""
 
@@ -76,6 +90,9 @@ class _Rows:
         self.measures = [is_measure(header) for header in headers]
         self.labels = [name in ("element", "point") for name in self.names]
 
+    def leave_out_copies(self, row: Row) -> None:
+        self.keep &= ~self._starting_with(row)
+
     def leave_out_headers(self) -> None:
         """The header again, where a page began, and the row of 1, 2, 3 that printed forms have."""
         if not self.keep.any():
@@ -86,35 +103,63 @@ class _Rows:
         if counts and len(cells) >= 3 and any(self.measures):
             warn(f"Left out row {self.table.index[first]}, which numbers the columns.")
             self.keep[first] = False
-        self.keep &= ~self._repeats
+        self.keep &= ~self._starting_with(list(self.table.columns[:3]))
 
-    @cached_property
-    def _repeats(self) -> np.ndarray:
-        again = self.keep.copy()
-        for name in self.table.columns[:3]:
-            if again.any():
-                again &= (self.table[name] == name).to_numpy()
-        return again
+    def _starting_with(self, cells: Row) -> np.ndarray:
+        found = self.keep.copy()
+        for name, cell in zip(self.table.columns, cells, strict=False):
+            if found.any():
+                found &= (self.table[name] == cell).to_numpy()
+        return found
 
     def find_other_headers(self, answers: Answers) -> list[int]:
-        """Later headers, after a gap or a title, that give a measure's column another use."""
-        after_gap = np.r_[False, self.filled[:, :-1].sum(axis=0) < min(2, len(self.names))]
-        positions = np.flatnonzero(self.keep & (after_gap | self._repeats))[:MOST_BLOCKS]
+        """Later headers, or rows of units, that give a measure's column another use."""
+        fewest = min(2, len(self.names))
+        after_gap = np.r_[False, self.filled[:, :-1].sum(axis=0) < fewest]
+        firsts = [answers.recognise(label) for label in self.table.columns]
 
-        def differs(label: str, cell: str) -> bool:
-            first, second = answers.recognise(label), answers.recognise(cell)
+        def differs(label: str, first: Header | None, cell: str) -> bool:
+            second = answers.recognise(cell)
             same = first and second and first.name == second.name
             same = same and first and second and second.unit in (None, first.unit)
             return is_measure(first) and cell not in label and not same
 
-        rows = self.table.iloc[positions].to_numpy().tolist()
+        def is_other_unit(first: Header | None, cell: str) -> bool:
+            return bool(first and first.unit and unit_named(cell) not in (None, first.unit))
+
+        def is_header(position: int, row: Row) -> bool:
+            # Among the data, V1 is a beam and no velocity, and one telling word is a remark.
+            unlabelled = [
+                cell
+                for cell, is_label in zip(row, self.labels, strict=True)
+                if not (is_label and re.search(r"\d", cell))
+            ]
+            return header_merit(row, answers)[0] and (
+                after_gap[position] or header_merit(unlabelled, answers)[:2] >= (True, fewest)
+            )
+
+        worded = self._worded()
         return [
             position
-            for position, row in zip(positions, rows, strict=True)
+            for position, row in zip(worded.index, worded.to_numpy().tolist(), strict=True)
             if not self._has_reading(row)
-            and header_merit(row, answers)[0]
-            and any(map(differs, self.table.columns, row))
+            and (
+                any(map(is_other_unit, firsts, row))
+                or (any(map(differs, self.table.columns, firsts, row)) and is_header(position, row))
+            )
         ]
+
+    def _worded(self) -> pd.DataFrame:
+        """By position, the rows with no number where the measures belong, each wording once."""
+        cells = self.table.loc[:, self.measures].reset_index(drop=True)
+        rows = np.flatnonzero(self.keep)
+        for name in cells:
+            column = cells[name] if len(rows) == len(cells) else cells[name].take(rows)
+            text = pa.array(column)
+            rest = pc.binary_length(pc.ascii_ltrim(text, "0123456789.,; ")).to_numpy()
+            rows = rows[(rest > LONGEST_UNIT) | (rest == pc.binary_length(text).to_numpy())]
+        rows = cells.take(rows).drop_duplicates().index.to_numpy()[:MOST_WORDED]
+        return self.table.take(rows).set_axis(rows)
 
     def refuse_second_table(self, headers: list[int]) -> None:
         """Its diameters and loads would pass for the first table's readings."""

@@ -80,7 +80,8 @@ class Workbook:
                 chain(zip_longest(*cells[skipped:]), [()] * len(header)), len(header)
             )
         ]
-        return Sheet(header, columns, skipped + 1, above=above, name=name)
+        heading = head[len(above) : skipped]
+        return Sheet(header, columns, skipped + 1, above=above, name=name, heading=heading)
 
     def _merged(self, name: str) -> list[Merged]:
         if self._is_ods:

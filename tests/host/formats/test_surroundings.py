@@ -120,6 +120,47 @@ def test_a_second_table_is_not_read_under_the_first_header(read, second):
         read(f"Member,Rebound,UPV\nS1,40,3800\n{second}K1,75,1500\n")
 
 
+@pytest.mark.parametrize(
+    "second",
+    [
+        "Member,Point,UPV (m/s),Rebound",
+        "Member,Point,Rebound,UPV (km/s)",
+        "Point,Member,Rebound,Path (mm)",
+        "Core,Grid,28 day strength (MPa),Load",
+        ",,,(km/s)",
+    ],
+)
+def test_a_second_table_needs_no_gap_to_be_seen(read, second):
+    with pytest.raises(SonrebError, match="Row 3 starts a second table"):
+        read(f"Member,Point,Rebound,UPV (m/s)\nS1,1,40,3800\n{second}\nS2,1,41,42\n")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Member,Point,Rebound,UPV (m/s)\n",
+        'Member,"Test\npoint",Rebound,UPV\n',
+        "Member,Point,Rebound,UPV\n,,,(m/s)\n",
+        "Member,Rebound,Ultrasonic test,\n,,Path (mm),Velocity (m/s)\n",
+    ],
+)
+def test_the_header_again_at_a_page_break_is_passed_over(read, header):
+    row = "S1,40,300,3800\n" if "Path" in header else "S1,1,40,3800\n"
+    table = read((header + row) * 3)
+    assert table[["rn", "vp_m_s"]].values.tolist() == [[40, 3800]] * 3 and "flags" not in table
+
+
+@pytest.mark.parametrize("row", ["V1,A,no access,", "Beam,R1,rebar,rebar", ",,wet,water"])
+def test_a_point_with_words_for_readings_is_no_header(read, row):
+    assert len(read(f"Member,Point,R,UPV\nS1,1,40,3800\n{row}\nS2,1,41,3900\n")) == 3
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_a_first_table_is_not_passed_over_in_silence(read, gap, caplog):
+    assert len(read(f"{SLABS}{gap}Member,Point,Rebound,UPV\nS3,1,41,4200\n")) == 1
+    assert "The table that starts in row 1 is not read" in caplog.text
+
+
 def test_a_key_under_the_table_is_no_second_table(read):
     key = "\nKey,Velocity,Rebound\nGood,above 3.5,above 30\n"
     assert read(f"Member,Rebound,UPV\nS1,40,3800\n{key}")["rn"].dropna().tolist() == [40]
