@@ -244,6 +244,12 @@ def test_a_row_typed_again_is_never_dropped_in_silence(user):
     assert [point.place for point in user.points()] == ["W2/1", "W1/1"]
 
 
+def test_a_point_is_not_given_anothers_name(surveyed):
+    first, second, *_ = surveyed.points()
+    change = {"point": first.point, "reason": "Misread"}
+    assert "Two points would be" in surveyed.refused("review/correct", change, id=second.id)[1]
+
+
 def test_one_points_reading_is_not_given_to_its_whole_element(surveyed):
     change = {"rn": "45", "scope": "element", "reason": "Misread"}
     assert surveyed.refused("review/correct", change, id=surveyed.points()[0].id)[0] == "rn"

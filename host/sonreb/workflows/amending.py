@@ -1,24 +1,27 @@
 """Correcting or excluding a job's records and rows. The original and the reason are kept."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from sonreb.errors import SonrebError
 from sonreb.files import PathLike
 from sonreb.formats.quantities import QUANTITIES
 from sonreb.notices import workflow
-from sonreb.survey.entries import FIELDS, RECORD_FIELDS, Entry, Row
-from sonreb.survey.job import read_job
+from sonreb.survey.entries import FIELDS, RECORD_FIELDS, Entry, Row, stable_id
+from sonreb.survey.job import Job, read_job
 from sonreb.survey.job_file import Amendment, JobFile
-from sonreb.survey.labels import LABELS
+from sonreb.survey.labels import LABELS, loose_key
 from sonreb.survey.points import IN_OWN_ROW
-from sonreb.survey.reasons import says_keep
+from sonreb.survey.reasons import is_reason, says_keep
 from sonreb_meter import settings
 from sonreb_meter.rules import names
-from sonreb_meter.rules.record import ANVIL
+from sonreb_meter.rules.record import ANVIL, POINT
 
 Item = Entry | Row
+Place = tuple[str, ...]
 _WORDS = {"drillable": ("yes", "no"), "core_moisture": ("as-received", "soaked", "air-dried", "")}
 _LISTS = ("impacts", "transit_us")
 # These are no measurements, so changing them needs no reason.
@@ -53,7 +56,8 @@ def amend(
             "Say why in words. The reason is kept, and shown in the report.", "reason"
         )
     with JobFile(path) as file, file.transaction():
-        chosen = _Chooser(read_job(file).items, selection).chosen()
+        job = read_job(file)
+        chosen = _Chooser(job.items, selection).chosen()
         for name in changes:
             if not any(item.takes(name) for item in chosen):
                 raise SonrebError(f"None of the chosen records has anything that {name} bears on.")
@@ -63,6 +67,8 @@ def amend(
             for name, new in changes.items()
             if item.takes(name) and (item.value(name) != new or _confirms(item, name))
         ]
+        if any(each.field in LABELS or each.field == "excluded" for each in amendments):
+            _refuse_namesakes(job, amendments)
         file.amend(amendments)
         if any(isinstance(item, Row) for item in chosen) and not set(changes) <= set(UNEXPLAINED):
             _refuse_unreadable(file)
@@ -108,6 +114,45 @@ def _number(name: str, text: str) -> str:
         span = f" from {quantity.least:g} to {quantity.most:g}" if quantity else ""
         raise SonrebError(f"{name} must be a number{span}, not {text!r}.")
     return f"{value:.10g}"
+
+
+def _refuse_namesakes(job: Job, amendments: Sequence[Amendment]) -> None:
+    """Two points in force may share a name only if they do already, or were recorded so.
+
+    The last keeps every amendment undoable. This applies the amendments to `job`.
+    """
+    points: list[Item] = [*job.of_kind(POINT), *(row for row in job.rows if not row.is_core)]
+    before = {item.id: _place(item) for item in points if _in_force(item)}
+    for amendment in amendments:
+        job.items[stable_id(amendment.meter, amendment.seq)].apply(amendment)
+    namesakes: dict[Place, dict[tuple[Place | None, Place], Item]] = defaultdict(dict)
+    for item in filter(_in_force, points):
+        if (now := _place(item))[-1]:
+            namesakes[now[1:]][before.get(item.id), _place(item, as_recorded=True)] = item
+    for group in namesakes.values():
+        for (pasts, one), (others, other) in combinations(group.items(), 2):
+            if _same(_place(one), _place(other)) and not any(map(_same, pasts, others)):
+                name = "/".join(filter(None, map(one.value, LABELS[1:])))
+                raise SonrebError(
+                    f"Two points would be called {name} ({one.id} and {other.id}), so nothing was "
+                    "changed. Rename or exclude one of them first."
+                )
+
+
+def _in_force(item: Item) -> bool:
+    reason = item.value("excluded")
+    by_amendment = isinstance(item, Entry) or item.is_excluded
+    return not (reason and (by_amendment or is_reason(reason)))
+
+
+def _place(item: Item, as_recorded: bool = False) -> Place:
+    first = {each.field: each.old for each in reversed(item.amendments)} if as_recorded else {}
+    return tuple(loose_key(first.get(label, item.value(label))) for label in LABELS)
+
+
+def _same(one: Place | None, other: Place | None) -> bool:
+    """A point that names no job may be of any."""
+    return bool(one and other and one[1:] == other[1:] and not names.differ(one[0], other[0]))
 
 
 def _refuse_unreadable(file: JobFile) -> None:

@@ -14,6 +14,7 @@ from sonreb import SonrebError, assess
 from sonreb.survey.job import read_job
 from sonreb.survey.job_file import Attachment, JobFile
 from sonreb.workflows import assessing, jobs, planning
+from sonreb.workflows.amending import Selection, amend
 from tests.host.assessment.surveys import case, only, open_places, sound
 from tests.host.survey.making import IMPACTS, anvil, point, store
 
@@ -68,6 +69,30 @@ def test_a_core_stays_with_its_point_when_the_labels_change(job, cli):
     ]
     slab = next(region for region in assess(job).regions if region.name == "Slab")
     assert [core.cylinder_mpa for core in slab.cores] == [34.9]
+
+
+def amended(path, seq, **changes):
+    return amend(path, Selection(seqs=[range(seq, seq + 1)]), changes, "Misread plan").result
+
+
+def test_no_amendment_gives_two_points_one_name(tmp_path):
+    places = [("C1", "1"), ("C1", "2"), ("C2", "1")]
+    path = store(tmp_path / "quay.sonreb", [point(element=e, point=p) for e, p in places])
+    for seq, changes in ((2, {"point": "01"}), (3, {"element": "c1"})):
+        with pytest.raises(SonrebError, match="Two points would be called C1/1 "):
+            amended(path, seq, **changes)
+    assert not read_job(path).amendments
+    assert amended(path, 3, element="C1", job="Another")
+    assert amended(path, 1, excluded="Over a bar") and amended(path, 2, point="1")
+    with pytest.raises(SonrebError, match="Two points would be called"):
+        amended(path, 1, excluded="")
+
+
+def test_points_that_were_recorded_under_one_name_can_be_put_back(tmp_path):
+    path = store(tmp_path / "quay.sonreb", [point(point="1"), point(point="1")])
+    for changes in ({"point": "2"}, {"point": "1"}, {"excluded": "Over a bar"}, {"excluded": ""}):
+        assert amended(path, 2, **changes)
+    assert amend(path, Selection(), {"element": "C9"}, "Misread plan").result
 
 
 def test_a_core_follows_its_point_when_that_is_tested_again(logged):
