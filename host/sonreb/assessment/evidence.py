@@ -190,9 +190,9 @@ def _unlike_the_cores(
             yield each, Doubt(why, CORE_IT)
         elif weak or each.point.id in bar.beyond_line:
             yield each, Doubt("it reads weaker than the cores can speak for", CORE_IT)
-    deepest_mm = max((each.point.carbonation_mm or 0 for each in vouching), default=0)
+    deepest_mm = max((each.point.carbonation_found_mm or 0 for each in vouching), default=0)
     most_mm = deepest_mm + max(CARBONATION_LEEWAY_MM, deepest_mm / 2)
-    measured = any(each.point.carbonation_mm is not None for each in vouching)
+    measured = any(each.point.carbonation_found_mm is not None for each in vouching)
     beside = f"well beyond the cores' {terms.units.length(deepest_mm)}"
     why = f"it is carbonated {beside if measured else 'and no depth is given at the cores'}"
     doubt = Doubt(

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from sonreb.errors import SonrebError
 from sonreb.formats import certificates, mixes, raw_readings, words
-from sonreb.formats.cells import filled, numbers_in, sample
+from sonreb.formats.cells import as_text, filled, numbers_in, sample
 from sonreb.formats.column_reader import ColumnReader
 from sonreb.formats.headers import FACTOR, Header, recognise
 from sonreb.formats.matching import Candidates, low_energy_cell, settle_readings
@@ -22,7 +23,7 @@ from sonreb.formats.names import (
     UNIT_IN_LINES,
     VELOCITY_COLUMNS,
 )
-from sonreb.formats.numeric import shows_decimal_comma
+from sonreb.formats.numeric import AT_MOST, shows_decimal_comma
 from sonreb.formats.problems import (
     add_flag,
     has_flag,
@@ -221,6 +222,8 @@ class Conversion(ColumnReader):
     def _read_others(self) -> None:
         for name in ("carbonation_mm", "age_days", *INGREDIENT_COLUMNS):
             self.read_column(name)
+        self._unflag_retyped(("carbonation_mm",))
+        self._mark_bounds()
         for name in ("x", "y"):
             for column in self.found.best(name)[:1]:
                 self.put(name, [column], numbers_in(self.table[column.label]))
@@ -231,6 +234,16 @@ class Conversion(ColumnReader):
             self.read |= {column.label: (OTHER_MATERIAL, "") for column in materials}
             held = np.logical_or.reduce([mixes.holds_any(self.table[c.label]) for c in materials])
             set_flag(self.frame, np.ones(len(held), bool), held, flags.UNKNOWN_MATERIAL)
+
+    def _mark_bounds(self) -> None:
+        """`<5` is read as 5 mm, but shows nothing of how deep the carbonation does go."""
+        for column in self.found.best("carbonation_mm"):
+            cells = as_text(self.table[column.label])
+            bounds = np.array(pc.match_substring_regex(cells, AT_MOST.pattern))
+            if bounds.any():
+                earlier = self.table.get("carbonation_bound", "")
+                marks = np.where(bounds, "upper", earlier)
+                self.frame["carbonation_bound"] = pd.array(marks, dtype="str")
 
     def _read_cores(self) -> None:
         try:

@@ -66,7 +66,7 @@ CORE_SIZE = ("core_length_mm", "core_diameter_mm")
 UNIT_IN_LINES = "unit_in_lines"
 NOT_USED = " (not used)"
 # What sonreb adds to a table that it writes. The first are passed on as they are, in any table.
-OWN_TEXTS = ("point_id", "hammer_scale", "series_edition", "bands", "grades")
+OWN_TEXTS = ("point_id", "hammer_scale", "series_edition", "carbonation_bound", "bands", "grades")
 OWN_RESULTS = (
     *("meter", "seq", "time", "model", "basis", "grade", "quality", "rebound_class", "flags"),
     *(f"{end}_{unit}" for end in ("estimate", "lower", "upper") for unit in ("mpa", "psi")),

@@ -1,5 +1,6 @@
 """A column of numbers as people write them, in the canonical unit."""
 
+import re
 import statistics
 from collections.abc import Callable
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from sonreb.formats.quantities import QUANTITIES, Quantity
 from sonreb.formats.source import IGNORE, ColumnQuestion
 
 DISTINCT_CELLS = 1000
+AT_MOST = re.compile("(?i)^ *(?:<=?|[\u2264\u2a7d\uff1c]|less than|up to)")
 
 
 class Reading(NamedTuple):
@@ -108,6 +110,8 @@ def _read_distinct(cells: pa.Array, codes: np.ndarray, how: Reading) -> Numbers:
 
 def _read_cell(cell: str, how: Reading, factor: float) -> float:
     """The cell's likeliest meaning among those that are physically possible."""
+    if how.name == "carbonation_mm":  # Deeper is the cautious side.
+        cell = AT_MOST.sub("", cell)
     written = parse_number(cell)
     if written.unit:
         own = how.quantity.units.get(written.unit)

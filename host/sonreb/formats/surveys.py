@@ -155,7 +155,7 @@ def _cores(
                 load_kn=row["core_load_kn"],
                 moisture=row["core_moisture"],
                 bars=row["core_bars"],
-                carbonation_mm=place.carbonation_mm,
+                carbonation_mm=place.carbonation_found_mm,
                 contradicted=bool(row["core_load_kn"]) and flags.CONTRADICTED in place.flags,
                 name=row["core_id"],
                 excluded=place.excluded,

@@ -33,6 +33,7 @@ _DERIVED = (
     ("transit_us", ("transit_us", "path_mm", "arrangement", "vp_m_s"), ("vp_m_s",)),
     ("impacts", ("impacts", "direction_deg", "series_rule", "rn"), ("rn", "rn_measured")),
     ("rn", ("rn", "impacts"), ("rn_measured", "rn_corrected")),
+    ("carbonation_bound", ("carbonation_mm",), ("carbonation_bound",)),
     ("core_load_kn", ("core_load_kn", "core_diameter_mm"), ("fc_mpa",)),
     ("core_ld", ("core_length_mm", "core_diameter_mm"), ("core_ld",)),
     *((given, _STRENGTHS, (*_STRENGTHS, "core_load_kn")) for given in _STRENGTHS),

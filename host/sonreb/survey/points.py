@@ -22,7 +22,7 @@ class Point:
     """One place that was tested. Its id outlasts any change to its labels or readings.
 
     `rn` is for a level blow. `excluded` is a reason that counts as one; any other text from that
-    column is in `exclusion_mark`.
+    column is in `exclusion_mark`. `carbonation_bound` is "upper" if the depth may be less.
     """
 
     id: str
@@ -39,6 +39,7 @@ class Point:
     notes: str = ""
     extras: Extras = ()
     carbonation_mm: float | None = None
+    carbonation_bound: str = ""
     drillable: bool = True
     time: str = ""
     impacts: str = ""
@@ -58,6 +59,11 @@ class Point:
     def place(self) -> str:
         """What to call it."""
         return f"{self.element}/{self.point}".strip("/") or self.id
+
+    @property
+    def carbonation_found_mm(self) -> float | None:
+        """The depth that carbonation is known to reach."""
+        return None if self.carbonation_bound else self.carbonation_mm
 
     @property
     def failed(self) -> bool:

@@ -101,6 +101,8 @@ def checked(name: str, text: str) -> str:
 
 
 def _confirms(item: Item, name: str) -> bool:
+    if name == "carbonation_mm" and item.value("carbonation_bound"):
+        return True
     return isinstance(item, Row) and item.is_contradicted and name in QUANTITIES
 
 

@@ -161,6 +161,25 @@ def test_carbonation_well_beyond_the_cores_is_open(at_cores_mm, depth_mm, expect
 
 
 @pytest.mark.parametrize(
+    ("at_cores", "depth", "expected"),
+    [
+        ("0", "<5", False),
+        ("0", "< 6 mm", True),
+        ("<5", "≤5", False),
+        ("<5", "6", True),
+        ("<20", "<20", True),
+        ("20", "<20", False),
+        ("20", ">10", True),
+        (">10", "6", True),
+    ],
+)
+def test_a_bound_on_carbonation_is_read_on_its_cautious_side(at_cores, depth, expected):
+    table = sound()
+    table["carbonation_mm"] = np.where(table["fc_cyl_mpa"].notna(), at_cores, "0")
+    assert is_open(table, **LIKE, carbonation_mm=depth) == expected
+
+
+@pytest.mark.parametrize(
     "remark",
     ["No signal", "pulse not received", "too soft", "sin señal", "无信号", "damp; test failed",
      "Couldn't get a reading", "core crumbled", "kein Signal", "UPV not possible", "нет сигнала",
@@ -380,6 +399,7 @@ def test_carbonation_may_be_written_beside_the_cores():
     survey = SURVEY.assign(carbonation_mm=np.where(SURVEY.index < 5, np.nan, 30))
     assert answer(survey, CORES) == "inconclusive"
     assert answer(survey, CORES.assign(carbonation_mm=30)) == "met"
+    assert answer(survey, CORES.assign(carbonation_mm="<30")) == "inconclusive"
 
 
 def test_a_slip_of_region_or_job_does_not_hide_a_weak_core():

@@ -95,6 +95,22 @@ def test_points_that_were_recorded_under_one_name_can_be_put_back(tmp_path):
     assert amend(path, Selection(), {"element": "C9"}, "Misread plan").result
 
 
+def test_a_bound_on_carbonation_is_kept_until_a_depth_is_given(tmp_path):
+    path, depths = tmp_path / "quay.sonreb", ["<0.5 cm", ">10"]
+    jobs.add_tables(path, pd.DataFrame({"point": ["1", "2"], "rn": 38, "Carbonation": depths}))
+
+    def found():
+        points = [each.point for each in only(path).points]
+        return [
+            (p.carbonation_mm, p.carbonation_bound, "bad-carbonation" in p.flags) for p in points
+        ]
+
+    amended(path, 1, rn="39")
+    assert found() == [(5, "upper", False), (None, "", True)]
+    amend(path, Selection(), {"carbonation_mm": "5"}, "Measured")
+    assert found() == [(5, "", False)] * 2
+
+
 def test_a_core_follows_its_point_when_that_is_tested_again(logged):
     store(
         logged,

@@ -108,10 +108,12 @@ def _rebound(findings: Findings, points: list[Point]) -> Iterator[tuple[str, str
         yield "Rebound number", words.joined(said, " ")
     length = measures.length(findings.terms.units)
     depths_mm = [point.carbonation_mm for point in points if point.carbonation_mm is not None]
+    bounds = sum(bool(point.carbonation_bound) for point in points)
+    bounded = f"; at {bounds} the figure is only an upper bound" if bounds else ""
     yield (
         "Carbonation",
         f"{length.span(min(depths_mm), max(depths_mm))} {length.unit} deep, at "
-        f"{counted(len(depths_mm), 'point')}"
+        f"{counted(len(depths_mm), 'point')}{bounded}"
         if depths_mm
         else "Not measured. A carbonated surface makes the hammer read high.",
     )

@@ -91,6 +91,8 @@ def _listed_point(
 ) -> Point:
     if any(flag.startswith("bad-") for flag in row.get("flags", "").split()):
         raise ValueError("a cell cannot be read; the warning above names it")
+    if row.get("carbonation_bound"):
+        raise ValueError("a record holds a measured carbonation depth, and no bound")
     given = {key: row[key] for key in LISTED_SETTINGS if row.get(key)}
     settings = changed(dict(defaults), {**given, "point": row["point"]})
     found = [
