@@ -7,7 +7,7 @@ import pandas as pd
 from sonreb.errors import SonrebError
 from sonreb.files import PathLike
 from sonreb.formats.conversion import Conversion, Purpose
-from sonreb.formats.reading import read_table, warn_of_unused_readings, what_was_read
+from sonreb.formats.reading import Taken, read_table, warn_of_unused_readings, what_was_read
 from sonreb.notices import note
 
 
@@ -17,6 +17,7 @@ def canonical(
     basis: str | None = None,
     role: str = "survey",
     standard: str | None = None,
+    taken: Taken | None = None,
 ) -> pd.DataFrame:
     """The table as `read_table` would give it. A DataFrame keeps its index and is not changed.
 
@@ -24,7 +25,7 @@ def canonical(
     from a cell that was edited.
     """
     if isinstance(table, str | os.PathLike):
-        return read_table(table, basis=basis, role=role, standard=standard)
+        return read_table(table, basis=basis, role=role, standard=standard, taken=taken)
     if not isinstance(table, pd.DataFrame):
         raise SonrebError(f"A table is a DataFrame or a file's path, not {type(table).__name__}.")
     if table.columns.has_duplicates:
@@ -39,7 +40,7 @@ def canonical(
     conversion = Conversion(table, Purpose(role, basis, standard).checked())
     frame = conversion.run()
     if any(label != name for label, (name, _) in conversion.read.items()):
-        note(f"The table: {what_was_read(conversion)}")
+        note(f"The table: {what_was_read(conversion, taken(frame) if taken else ())}")
     if "details" not in table.attrs:
         warn_of_unused_readings(conversion)
     frame.attrs.setdefault("details", {})

@@ -1,6 +1,6 @@
 """The one way in for every table's file: text, a workbook, an instrument's export or a job file."""
 
-from collections.abc import Container, Hashable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,9 @@ from sonreb.formats.source import Source
 from sonreb.notices import note, warn
 from sonreb.survey.job_file import is_job_file
 
+# Names the columns of a table that the caller will use, though the reader leaves them as text.
+Taken = Callable[[pd.DataFrame], Container[Hashable]]
+
 
 class Opened(NamedTuple):
     """A file's table, still as text."""
@@ -35,7 +38,12 @@ class Opened(NamedTuple):
 
 
 def read_table(
-    path: PathLike, *, basis: str | None = None, role: str = "readings", standard: str | None = None
+    path: PathLike,
+    *,
+    basis: str | None = None,
+    role: str = "readings",
+    standard: str | None = None,
+    taken: Taken | None = None,
 ) -> pd.DataFrame:
     """Read a table, giving the columns that sonreb knows their canonical names and units.
 
@@ -58,7 +66,8 @@ def read_table(
         conversion = Conversion(text, purpose, file.answers.for_labels(text.columns))
         frame = conversion.run(overlong).reset_index(drop=True)
         _refuse_if_useless(conversion, role)
-    note(f"{Path(path).name}{sheet and f', sheet {sheet!r}'}: {what_was_read(conversion)}")
+    summary = what_was_read(conversion, taken(frame) if taken else ())
+    note(f"{Path(path).name}{sheet and f', sheet {sheet!r}'}: {summary}")
     warn_of_unused_readings(conversion)
     frame.attrs["details"] = read_details(above, under, list(frame.columns))
     if role != "cores" and (cores := file.core_sheet(sheet)):
@@ -87,7 +96,7 @@ def naming(path: PathLike) -> Iterator[None]:
         raise
 
 
-def what_was_read(conversion: Conversion) -> str:
+def what_was_read(conversion: Conversion, taken: Container[Hashable]) -> str:
     """Each column's name, with its header and unit where those are not the name's own."""
     by_name: dict[tuple[str, str], list[str]] = {}
     for label in conversion.table.columns:
@@ -100,7 +109,9 @@ def what_was_read(conversion: Conversion) -> str:
         stated = (found := recognise(labels[0])) and found.unit == unit
         usual = unit in ("", "kg/m3", "days")
         parts.append(reading if stated or usual else f"{reading} (in {unit})")
-    unused = unused_labels(conversion.table, conversion.read)
+    others = unused_labels(conversion.table, conversion.read)
+    parts += [str(label) for label in others if label in taken]
+    unused = [label for label in others if label not in taken]
     rows = len(conversion.table)
     return f"{rows:,} row{'s' * (rows != 1)}; read {', '.join(parts) or 'nothing'}." + (
         f" Not used: {listed(unused)}." if unused else ""

@@ -113,7 +113,8 @@ class Model:
         from sonreb.formats.canonical import canonical
         from sonreb.models.table_prediction import predict_table
 
-        return predict_table(self, canonical(readings, role="readings"), grades, quality_bands)
+        rows = canonical(readings, role="readings", taken=lambda _: self.columns)
+        return predict_table(self, rows, grades, quality_bands)
 
     def save(self, path: PathLike) -> None:
         """Write the model file, whole or not at all."""

@@ -37,5 +37,8 @@ def predict(
     from sonreb.formats.canonical import canonical
     from sonreb.models.table_prediction import predict_table
 
-    rows = canonical(table, basis=basis, role="readings", standard=standard)
-    return predict_table(model or load_model(), rows, *classes_and_bands(standard, grades, bands))
+    model = model or load_model()
+    rows = canonical(
+        table, basis=basis, role="readings", standard=standard, taken=lambda _: model.columns
+    )
+    return predict_table(model, rows, *classes_and_bands(standard, grades, bands))

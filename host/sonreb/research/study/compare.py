@@ -22,7 +22,7 @@ from sonreb.research.learners.candidates import PUBLISHED, Candidate, candidates
 from sonreb.research.learners.lesson import Lesson, Manner
 from sonreb.research.study.report import OUTPUTS, write_report
 from sonreb.research.study.results import Study
-from sonreb.research.study.selection import select_rows
+from sonreb.research.study.selection import asked_for, select_rows
 from sonreb.research.study.shap import shap_values_mpa
 from sonreb.research.study.trials import Trials, plan_folds, run_trials
 from sonreb.research.training.folds import checked_seed
@@ -62,7 +62,7 @@ def compare(
     figure_format(f"figure.{figures}")
     for name in OUTPUTS if out else ():
         refuse_overwriting(Path(out or "", name), [path])
-    frame = canonical(table, basis=basis, role="study")
+    frame = canonical(table, basis=basis, role="study", taken=lambda t: asked_for(t, also, group))
     data, notes = select_rows(frame, basis, inputs, also, group)
     entrants, left_out = candidates(data.inputs, _listed(models), _listed(add))
     sources = {name: entrant.source for name, entrant in entrants.items()}

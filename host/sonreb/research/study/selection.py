@@ -86,6 +86,11 @@ def _chosen(
     return estimator, data
 
 
+def asked_for(table: pd.DataFrame, also: Sequence[str], group: str | None) -> list[str]:
+    """The columns that the user has named."""
+    return [*further_inputs(table, also), *([_column_called(table, group)] if group else [])]
+
+
 def _column_called(table: pd.DataFrame, group: str) -> str:
     columns = {str(column).strip().casefold(): column for column in table.columns}
     column = columns.get(group.strip().casefold())

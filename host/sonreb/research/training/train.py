@@ -62,8 +62,8 @@ def train(
             f"{NOT_EXPORTABLE[candidate.name]} cannot be exported, so it can only be compared. "
             "The nearest kind that can is gradient-boosting."
         )
-    frame = with_groups_named(canonical(table, basis=basis, role="study"))
-    frame = with_one_strength(_of_specimens(frame, specimens), basis)
+    frame = canonical(table, basis=basis, role="study", taken=lambda t: further_inputs(t, also))
+    frame = with_one_strength(_of_specimens(with_groups_named(frame), specimens), basis)
     further = further_inputs(frame, also)
     data = {which: examples(frame, which, further=further) for which in trainable(frame, further)}
     data = _suited(data, candidate)

@@ -31,6 +31,16 @@ def test_further_inputs_are_learned_stored_and_required(few, tmp_path, caplog):
     assert results["flags"][1:].tolist() == ["missing-reading", "indicative out-of-range"]
 
 
+def test_a_column_that_is_asked_for_is_not_called_unused(few, tmp_path, cli):
+    path, model = tmp_path / "cubes.csv", tmp_path / "model.json"
+    others = {"W/C": np.resize([0.4, 0.5, 0.6], len(few)), "Crew": np.resize(list("AB"), len(few))}
+    few[["rn"]].assign(fc_cyl_mpa=few["rn"] / others["W/C"] / 2, **others).to_csv(path, index=False)
+    assert "Not used: 'Crew'." in cli("train", path, "--also", "w/c", "--out", model).stderr
+    assert "Not used: 'Crew'." in cli("predict", path, "--model", model).stderr
+    asked = ("--also", "w/c", "--group", "crew", "--models", "mlr", "--jobs", "1")
+    assert "Not used" not in cli("compare", path, *asked, "--out", tmp_path / "study").stderr
+
+
 @pytest.mark.parametrize("column", ["fc_cyl_mpa", "study", "density"])
 def test_only_another_column_of_numbers_can_be_a_further_input(few, column):
     with pytest.raises(sonreb.SonrebError, match="no one column of numbers"):
