@@ -235,6 +235,11 @@ def test_a_typed_series_is_never_reduced_by_another_standards_rule(user):
     assert user.points()[0].series_rule == "en12504"
 
 
+def test_a_warning_gives_a_typed_point_no_row_number(user, caplog):
+    user.do("readings/add_row", {"element": "W1", "point": "1", "impacts": "20 35 50 " * 3})
+    assert "The point (element 'W1', point '1'): its 9 impacts" in caplog.text
+
+
 def test_a_row_typed_again_is_never_dropped_in_silence(user):
     row = {"element": "W1", "point": "1", "impacts": "38"}
     user.do("readings/add_row", row)

@@ -53,10 +53,12 @@ def report(frame: pd.DataFrame, rows: np.ndarray, flag: str, why: Callable[[int]
 
 
 def name_row(frame: pd.DataFrame, position: int, numbered: str = "Row") -> str:
-    """A row's number and labels: `Row 7 (element 'B1', point '3')`."""
+    """A row's number and labels: `Row 7 (element 'B1', point '3')`. Its index may be blank."""
     cells = [(name, frame[name].iloc[position]) for name in ("element", "point") if name in frame]
     labels = ", ".join(f"{name} {quoted(cell)}" for name, cell in cells if cell)
-    return f"{numbered} {frame.index[position]}" + (f" ({labels})" if labels else "")
+    number = str(frame.index[position])
+    row = f"{numbered} {number}" if number else "The point"
+    return f"{row} ({labels})" if labels else row
 
 
 def listed(headers: Sequence[object]) -> str:

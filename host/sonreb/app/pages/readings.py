@@ -75,7 +75,7 @@ def add_row() -> None:
         row["rn"] = row.pop("impacts")
     else:
         _refuse_short_series(len(row["impacts"].split()), job.terms.test_standard)
-    if not jobs.add_tables(job.path, pd.DataFrame([row])).result:
+    if not jobs.add_tables(job.path, pd.DataFrame([row], index=[""])).result:
         raise web.FieldError(
             "point",
             "This very row was typed before, and then excluded or corrected. Change that one under "
