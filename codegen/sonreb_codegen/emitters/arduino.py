@@ -1,9 +1,13 @@
 """A program as an Arduino library: the C, a manifest and an example sketch."""
 
+import numpy as np
+
 from sonreb_codegen.emitters.c import emit_c
 from sonreb_codegen.emitters.c_support import literal
-from sonreb_codegen.program import Program, Routine
+from sonreb_codegen.evaluation import evaluate
+from sonreb_codegen.program import Function, Program, Routine
 
+EXAMPLES_TRIED = 1000
 MANIFEST = """\
 name={name}
 version=1.0.0
@@ -57,7 +61,7 @@ def emit_arduino(program: Program) -> dict[str, str]:
     sketch = SKETCH.format(
         name=name,
         count=max(len(inputs), 1),
-        example=", ".join(literal(sum(x.range or ()) / 2) for x in inputs),
+        example=", ".join(map(literal, _example(program.routines[0].function))),
         calls="".join(_call(name, routine) for routine in shown),
     )
     return {
@@ -65,6 +69,19 @@ def emit_arduino(program: Program) -> dict[str, str]:
         **{f"{name}/src/{file}": source for file, source in emit_c(program).items()},
         f"{name}/examples/Predict/Predict.ino": sketch,
     }
+
+
+def _example(function: Function) -> list[float]:
+    """Of the inputs that keep all the function's limits, some near the middle of their ranges."""
+    low, high = np.array([x.range or (0, 0) for x in function.inputs], float).reshape(-1, 2).T
+    offsets = np.random.RandomState(0).uniform(-0.5, 0.5, (EXAMPLES_TRIED, len(low)))
+    offsets *= np.linspace(0, 1, EXAMPLES_TRIED)[:, None]
+    rows = ((low + high) / 2 + offsets * (high - low)).astype(np.float32)
+    kept = np.ones(len(rows), bool)
+    for value, least, most in function.limits:
+        [found] = evaluate([value], rows)
+        kept &= (least <= found) & (found <= most)
+    return rows[kept.argmax()].tolist()
 
 
 def _call(library: str, routine: Routine) -> str:

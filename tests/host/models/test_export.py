@@ -2,6 +2,7 @@
 
 import dataclasses
 import io
+import re
 import runpy
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 import xgboost
 
 import sonreb
+from sonreb.models.exporting import export_model
 from sonreb.models.inputs import INPUTS
 from sonreb_meter.rules import grading
 
@@ -142,3 +144,17 @@ def test_xgboosts_own_files_export(cli, tmp_path, suffix):
 def test_a_refused_export_writes_nothing(cli, tmp_path, arguments, message):
     result = cli("export", *arguments, "--lang", "c", "--out", tmp_path / "out", fails=True)
     assert message in result.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["general", "mix", "formula:v_lim_kang", "formula:v_elvery_ibrahim", "formula:v_qasrawi"],
+)
+def test_a_sketchs_example_is_within_the_models_range(name):
+    model = sonreb.load_model(name)
+    for which, estimator in model.estimators.items():
+        sketch = export_model(model, "arduino", inputs=which)["model/examples/Predict/Predict.ino"]
+        numbers = re.search(r"x\[INPUT_COUNT\] = \{(.*)\}", sketch.decode())[1].split(",")
+        example = pd.DataFrame([[float(x.strip(" f")) for x in numbers]], columns=estimator.inputs)
+        [row] = model.predict(example).itertuples()
+        assert row.estimate_mpa > 0 and "out-of-range" not in row.flags
