@@ -7,7 +7,7 @@ the 5% and 95% quantiles of its errors there.
 import numpy as np
 import pandas as pd
 
-from sonreb.models.inputs import INPUTS, READING_ESTIMATORS
+from sonreb.models.inputs import INPUTS
 from sonreb.research.learners.lesson import Manner
 from sonreb.research.training.examples import examples
 from sonreb.research.training.train import allowance
@@ -38,7 +38,7 @@ def held_out(studies):
     for study in studies.table["study"].unique():
         rows, model = studies.rows(study), studies.model_without(study)
         others = studies.table[studies.table["study"] != study]
-        for name in READING_ESTIMATORS:
+        for name in ("combined", "rebound", "upv"):
             if not set(inputs := list(INPUTS[name])) <= set(rows):
                 continue
             x = rows[inputs].to_numpy(float)

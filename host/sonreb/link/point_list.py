@@ -4,6 +4,7 @@ from sonreb.errors import SonrebError
 from sonreb.files import PathLike
 from sonreb.formats.problems import has_flag, name_row
 from sonreb.formats.reading import read_table
+from sonreb_meter.rules.flags import BAD_REBOUND, BAD_VELOCITY
 
 _LABELS = ("region", "element", "point")
 _NUMBERS = ("path_mm", "direction_deg")
@@ -15,7 +16,7 @@ def read_points(path: PathLike) -> list[list[str]]:
     if not {"element", "point"} <= set(table.columns) or table.empty:
         raise SonrebError(f"{path} needs the columns element and point, and at least one row.")
     # The meter would carry the previous point's path or direction over to such a row.
-    if has_flag(table, "bad-rn", "bad-vp").any():
+    if has_flag(table, BAD_REBOUND, BAD_VELOCITY).any():
         raise SonrebError(f"Correct the rows of {path} that are named above. Nothing was loaded.")
     repeated = table.duplicated(table.columns.intersection(list(_LABELS))).to_numpy()
     if repeated.any():

@@ -14,7 +14,6 @@ INPUTS: dict[str, tuple[str, ...]] = {
     "rebound_q": ("q",),
     "mix": (*MIX_PROPORTIONS, "age_days"),
 }
-READING_ESTIMATORS = ("combined", "rebound", "upv")
 # A table keeps a Q value under `rn`, with a flag. No formula converts it, so it has its own curves.
 Q_ESTIMATORS = {"combined": "combined_q", "rebound": "rebound_q"}
 MOST_FURTHER_INPUTS = 20

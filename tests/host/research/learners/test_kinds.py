@@ -5,7 +5,6 @@ import pytest
 import sonreb
 from sonreb.link.client import connect
 from sonreb.link.flashing import flash
-from sonreb.models.inputs import READING_ESTIMATORS
 from sonreb.models.interval import Margins, with_interval
 from sonreb.research.learners.candidates import find_candidate
 from sonreb.research.learners.kinds import KINDS, ON_COMBINATIONS
@@ -100,7 +99,7 @@ def test_a_kind_that_cannot_be_trained_says_why(cli, sample_csv, tmp_path, kind,
 
 @pytest.fixture(scope="module")
 def whole_sample(sample_csv):
-    return {name: lesson_of(sample_csv, name, 1) for name in READING_ESTIMATORS}
+    return {name: lesson_of(sample_csv, name, 1) for name in ("combined", "rebound", "upv")}
 
 
 @pytest.fixture(scope="module")
