@@ -171,6 +171,24 @@ def test_rows_are_typed_and_pasted_with_the_keyboard_alone(page, tmp_path):
     assert table["rn"].tolist() == [35, 36, 37, 40, 41]
 
 
+def test_a_titles_q_hammer_is_changed_only_by_its_own_answer(page, tmp_path):
+    job, sheet = tmp_path / "q.sonreb", tmp_path / "site.csv"
+    with driving.started(tmp_path, job) as (address, _):
+        for point, scales in enumerate([[], ["ignore"], ["ignore", "hammer_scale"]]):
+            sheet.write_text(f"Instrument: SilverSchmidt\n\nPoint,Rebound\n{point},50\n")
+            page.goto(address)
+            go_to(page, "Readings")
+            driving.drop(page, sheet)
+            for name in scales:
+                page.get_by_label("What hammer_scale is").select_option(name)
+                settle(page)
+            page.get_by_label("What Rebound is").select_option("rn_corrected")
+            settle(page)
+            with page.expect_navigation():
+                press(page, "to the job")
+    assert read_table(job)["flags"].tolist() == ["q-hammer", "", "q-hammer"]
+
+
 def test_a_second_tab_a_reload_and_a_kill_lose_nothing(page, job, tmp_path):
     with driving.started(tmp_path, job) as (address, process):
         other = page.context.new_page()

@@ -166,6 +166,110 @@ def test_an_unclear_column_waits_for_its_answer(user):
     assert [(each.core.given_as, each.core.strength_mpa) for each in user.cores()] == [("cube", 31)]
 
 
+def form_of(user, preview):
+    """Every answer that the page of columns shows."""
+    selects = re.findall(r'(?s)<select name="(.*?)"(.*?)</select>', user.ask(preview).text)
+    chosen = r'<option (?:value="([^"]*)" selected>|selected>([^<]*))'
+    return {html.unescape(name): "".join(re.search(chosen, x).groups("")) for name, x in selects}
+
+
+def nine(stem):
+    return f"Point,{','.join(f'{stem}{n}' for n in range(1, 10))}\n1,54{',50' * 8}\n"
+
+
+SILVER = "Instrument: SilverSchmidt\n\nPoint,Rebound,Path,Time (us)\n1,50,30,75\n"
+TIMES = "Point,Path (mm),T1 (us),T2 (us)\n1,300,75,76\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (SILVER, {"rn": 50, "vp_m_s": 4000, "flags": "q-hammer"}),
+        (f"SilverSchmidt\n\n{nine('R')}", {"flags": "q-hammer"}),
+        (nine("Q"), {"flags": "q-hammer"}),
+        ("Point,Q\n1,50\n", {"rn": 50, "flags": "q-hammer"}),
+        ("Direction: up\n\nPoint,Rebound\n1,40\n", {"rn": 36.1}),
+        ("Path length (cm): 30\n\nPoint,Transit time\n1,75\n", {"vp_m_s": 4000}),
+        ("Point,Indirect velocity (km/s)\n1,4\n", {"vp_m_s": 4000, "arrangement": "indirect"}),
+        ("Point,V1,V2,Age\n1,4.0,4.02,28\n", {"vp_m_s": 4010}),
+        (TIMES, {"transit_us": "75 76"}),
+    ],
+)
+def test_a_page_of_columns_left_as_it_is_gives_what_the_command_does(user, cli, text, expected):
+    preview = user.drop(text.encode(), "site.csv")
+    user.confirm(preview, **form_of(user, preview))
+    (sheet := user.folder / "site.csv").write_text(text)
+    jobs.set_details(other := user.folder / "other.sonreb", {"standard": "en"}, create=True)
+    cli("add", other, sheet)
+    table = read_table(user.job)
+    pd.testing.assert_frame_equal(table, read_table(other))
+    assert table.iloc[0][list(expected)].to_dict() == expected
+
+
+@pytest.mark.parametrize("whole_form", [False, True])
+@pytest.mark.parametrize(
+    ("text", "change", "expected"),
+    [
+        (SILVER, {"name:Rebound": "rn_corrected"}, {"rn": 50, "flags": "q-hammer"}),
+        (SILVER, {"name:Path": "ignore", "name:Time (us)": "ignore"}, {"flags": "q-hammer"}),
+        (SILVER, {"name:hammer_scale": "ignore"}, {"rn": 50, "vp_m_s": 4000, "flags": ""}),
+        (SILVER, {"name:hammer_scale": "ignore", "name:Rebound": "ignore"}, {"vp_m_s": 4000}),
+        (SILVER, {"name:Path": "path_mm", "unit:Path": "in"}, {"path_mm": 762}),
+        ("Point,Q\n1,50\n", {"name:Q": "rn"}, {"rn": 50, "flags": ""}),
+        ("Direction: up\n\nPoint,R\n1,40\n", {"name:Direction": "ignore"}, {"rn": 40}),
+        (
+            "Point,Rebound (upward)\n1,40\n",
+            {"name:Direction named in the header": "direction_deg"},
+            {"rn": 36.1},
+        ),
+        (
+            "Point,Rebound (upward)\n1,40\n",
+            {
+                "name:Direction named in the header": "direction_deg",
+                "name:Rebound (upward)": "rn_corrected",
+            },
+            {"rn": 40},
+        ),
+        (
+            "Point,V1 (m/s),V2 (ft/s)\n1,7000,7000\n",
+            {"name:V1 (m/s)": "vp_m_s", "unit:V1 (m/s)": "ft/s"},
+            {"vp_m_s": 2134},
+        ),
+        (
+            "Point,R,Core cylinder strength (MPa),Core cube strength (MPa)\n1,40,4,35\n",
+            {
+                "name:Core cylinder strength (MPa)": "fc_cyl_mpa",
+                "unit:Core cylinder strength (MPa)": "ksi",
+            },
+            {"fc_cube_mpa": 35},
+        ),
+    ],
+)
+def test_an_answer_changes_only_what_it_is_about(user, text, change, expected, whole_form):
+    preview = user.drop(text.encode(), "site.csv")
+    user.confirm(preview, **(form_of(user, preview) if whole_form else {}) | change)
+    assert read_table(user.job).iloc[0][list(expected)].to_dict() == expected
+
+
+def test_readings_that_are_said_to_be_no_q_values_are_not_warned_of(user, caplog):
+    user.confirm(user.drop(SILVER.encode(), "site.csv"), **{"name:hammer_scale": "ignore"})
+    assert "Q values" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Type L hammer\n\nPoint,Rebound\n1,40\n", "low-energy"),
+        ("Hammer tests on the soffit\n\nPoint,Rebound\n1,40\n", "direction of the blows"),
+        ("In kg/cm2\n\nPoint,Rebound,Core strength\n1,40,70\n", "names no unit"),
+    ],
+)
+def test_a_page_of_columns_left_as_it_is_settles_no_question(user, text, question):
+    preview = user.drop(text.encode(), "site.csv")
+    add = preview.replace("/dropped/", "/dropped/add")
+    assert question in user.refused(add, **form_of(user, preview))[1]
+
+
 def test_an_unreadable_file_is_named_without_our_folder(user):
     text = user.see(user.drop(b"PK\x03\x04 broken", "site.xlsx"))
     assert "site.xlsx" in text and "scratch" not in text

@@ -19,6 +19,7 @@ from sonreb.formats.names import (
     OTHER_MATERIAL,
     OWN_TEXTS,
     REBOUND_COLUMNS,
+    SCALE,
     TEXT_COLUMNS,
     UNIT_IN_LINES,
     VELOCITY_COLUMNS,
@@ -37,7 +38,7 @@ from sonreb.formats.quantities import (
     STRENGTH_COLUMNS,
     VELOCITY,
 )
-from sonreb.formats.source import IGNORE, ROLES
+from sonreb.formats.source import ROLES
 from sonreb.formats.specimens import check_basis, name_specimens
 from sonreb_meter.choices import STANDARDS
 from sonreb_meter.rules import flags
@@ -99,7 +100,7 @@ class Conversion(ColumnReader):
 
     def _with_unused(self) -> pd.DataFrame:
         """Each column in the place of the first that it was read from, and new ones at the end."""
-        ignored = {column.label for column in self.found.get(IGNORE)}
+        ignored = self.found.ignored()
         columns: dict[Hashable, pd.Series] = {}
         for label in self.table.columns:
             name = self.read[label][0] if label in self.read else None
@@ -125,7 +126,7 @@ class Conversion(ColumnReader):
         cells = sample(self.table[label])
         lookalike = any(words.share_of(name, cells) for name in ("direction_deg", "arrangement"))
         known = recognise(str(label)) or lookalike or self.found.has("cement")
-        known = known or bool(low_energy_cell(self.table, label))
+        known = known or label == SCALE or bool(low_energy_cell(self.table, label))
         return bool(known) and not str(label).endswith(NOT_USED)
 
     def _read_words(self) -> None:
@@ -173,10 +174,11 @@ class Conversion(ColumnReader):
         if of_q:
             given = frame.filter(["rn"]).notna().any(axis=1).to_numpy()
             add_flag(frame, given | (impacts.counts > 0 if impacts else False), flags.Q_HAMMER)
-        for name in self.table.columns.intersection(["hammer_scale", "series_edition"]):
-            frame[name] = words.read_labels(self.table[name]).array
-        if "hammer_scale" in frame:
-            add_flag(frame, (frame["hammer_scale"] == "q").to_numpy(), flags.Q_HAMMER)
+        for name in self.table.columns.intersection([SCALE, "series_edition"]):
+            if name not in self.found.ignored():
+                frame[name] = words.read_labels(self.table[name]).array
+        if SCALE in frame:
+            add_flag(frame, (frame[SCALE] == "q").to_numpy(), flags.Q_HAMMER)
         rule = STANDARDS[self.purpose.standard][0] if self.purpose.standard else None
         raw_readings.work_out_rebound(frame, impacts, self.reported[flags.BAD_REBOUND], rule)
 

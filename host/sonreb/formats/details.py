@@ -7,11 +7,14 @@ from itertools import chain, pairwise
 import pandas as pd
 
 from sonreb.formats import vocabulary, words
+from sonreb.formats.cells import sample
 from sonreb.formats.headers import EXACT, MANNER, Header, recognise
 from sonreb.formats.layout import Row
 from sonreb.formats.mapping import Answers
-from sonreb.formats.names import REBOUND_COLUMNS, UNIT_IN_LINES, VELOCITY_COLUMNS
+from sonreb.formats.matching import counted_labels, lists_impacts
+from sonreb.formats.names import REBOUND_COLUMNS, SCALE, UNIT_IN_LINES, VELOCITY_COLUMNS
 from sonreb.formats.quantities import unit_named
+from sonreb.formats.source import IGNORE
 from sonreb.notices import note, warn
 
 DETAILS = ("client", "site", "date", "operator", "hammer", "upv", "notes")
@@ -64,10 +67,16 @@ def read_details(
 
 def add_settings(table: pd.DataFrame, lines: Sequence[Row], answers: Answers) -> None:
     """A direction, arrangement or path given once, outside the table, holds for every row."""
-    headers = [answers.recognise(label) for label in table.columns]
-    has = {header.name for header in headers if header}
+    counted = dict.fromkeys(counted_labels(list(table.columns)), Header("impacts"))
+    headers = {label: answers.recognise(label) or counted.get(label) for label in table.columns}
+    has = {header.name for header in headers.values() if header}
+    readings = {
+        label: header
+        for label, header in headers.items()
+        if header and (header.name in REBOUND_COLUMNS or _holds_series(table[label], header))
+    }
     applies = {
-        "direction_deg": not has.isdisjoint(REBOUND_COLUMNS) and MANNER not in has,
+        "direction_deg": bool(readings) and MANNER not in has,
         "arrangement": not has.isdisjoint(VELOCITY_COLUMNS) and MANNER not in has,
         "path_mm": has & {"transit_us", "vp_m_s", "length", "thickness"} == {"transit_us"},
     }
@@ -84,17 +93,16 @@ def add_settings(table: pd.DataFrame, lines: Sequence[Row], answers: Answers) ->
                 has.add(name)
                 note(f"Took '{label}: {value}', outside the table, for every row.")
     cells = [cell for row in lines for cell in row if cell]
-    readings = {
-        label: header
-        for label, header in zip(table.columns, headers, strict=False)
-        if header and header.name in REBOUND_COLUMNS
-    }
     if applies["direction_deg"] and "direction_deg" not in has:
         _add_hinted_direction(table, readings, cells)
-    _add_hammer_scale(table, readings, cells)
+    _add_hammer_scale(table, readings, cells, answers)
     _add_hammer_type(table, lines)
     if unit := next(filter(None, map(_PER_CM2.search, cells)), None):
         table.attrs[UNIT_IN_LINES] = unit_named(unit[0])
+
+
+def _holds_series(column: pd.Series, header: Header) -> bool:
+    return header.name == "reading" and lists_impacts(sample(column))
 
 
 def _add_hinted_direction(
@@ -115,22 +123,30 @@ def _add_hinted_direction(
             return
 
 
-def _add_hammer_scale(table: pd.DataFrame, readings: dict[str, Header], cells: list[str]) -> None:
-    """A hammer that reads Q gives figures far above the rebound number of the same concrete."""
-    unsettled = [
-        h for h in readings.values() if h.rank > EXACT and "q" not in {h.name, *h.meanings}
-    ]
+def _add_hammer_scale(
+    table: pd.DataFrame, readings: dict[str, Header], cells: list[str], answers: Answers
+) -> None:
+    """A hammer that reads Q gives figures far above the rebound number of the same concrete.
+
+    Only a header as written overrules the title: an answer says which column, not which scale.
+    """
+    written = filter(None, map(recognise, readings))
+    settled = any(
+        "q" in {h.name, *h.meanings} or (h.rank == EXACT and h.name != "impacts") for h in written
+    )
     hammers = [
         cell
         for cell in cells
         if any(term.meanings >= {"q", "hammer"} for term in vocabulary.terms(cell))
     ]
-    if hammers and readings and len(unsettled) == len(readings) and "hammer_scale" not in table:
-        table["hammer_scale"] = pd.Series("q", table.index, "str")
+    if settled or not (hammers and readings) or SCALE in table:
+        return
+    table[SCALE] = pd.Series("q", table.index, "str")
+    if not ((said := answers.of(SCALE)) and said.name == IGNORE):
         warn(
             f"The readings are taken as Q values, as the sheet says {hammers[0]!r}. "
-            "If they are rebound numbers, say so.",
-            f"column={next(iter(readings))}={unsettled[0].name}",
+            f"If they are rebound numbers, leave out the column {SCALE!r}.",
+            f"column={SCALE}={IGNORE}",
         )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sonreb.errors import SonrebError
 from sonreb.files import PathLike, write_whole
+from sonreb.formats import vocabulary
 from sonreb.formats.headers import SAID, Header, named_exactly, recognise, unit_in_header
 from sonreb.formats.names import NAMES
 from sonreb.formats.quantities import QUANTITIES
@@ -39,6 +40,12 @@ class Answers:
             said = stem._replace(numbered=True)
         if said is None or said.name not in QUANTITIES:
             return said
+        written = recognise(str(label)) or Header(IGNORE)
+        in_series = said.name == "impacts" and _stem(label) != _key(label)
+        if in_series or (written.name == said.name and written.numbered):
+            said = said._replace(numbered=True)
+        if said.name == "impacts":  # They may be of either scale, so the header's stands.
+            said = said._replace(meanings=vocabulary.meanings(str(label)) & {"q"})
         # A header keeps its unit, as in "Rotura (kg/cm2)=fc_cyl_mpa".
         return said._replace(unit=said.unit or unit_in_header(str(label), said.name))
 

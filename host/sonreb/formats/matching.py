@@ -10,7 +10,7 @@ import pandas as pd
 from sonreb.formats import vocabulary, words
 from sonreb.formats.cells import SAMPLE_CELLS, as_text, parse_number, sample
 from sonreb.formats.headers import EXACT, LOOSE, MANNER, SAID, Header, recognise
-from sonreb.formats.names import NAMES, NOT_USED, REBOUND_COLUMNS, VELOCITY_COLUMNS
+from sonreb.formats.names import NAMES, NOT_USED, REBOUND_COLUMNS, SCALE, VELOCITY_COLUMNS
 from sonreb.formats.numeric import could_be
 from sonreb.formats.problems import listed, quoted
 from sonreb.formats.quantities import QUANTITIES, STRENGTH_COLUMNS
@@ -83,6 +83,9 @@ class Candidates:
         least = min(map(doubt, columns), default=None)
         return [column for column in columns if doubt(column) == least]
 
+    def ignored(self) -> list[Hashable]:
+        return [column.label for column in self.get(IGNORE)]
+
     def unused(self) -> list[Hashable]:
         taken = {
             c.label for name, columns in self.by_name.items() if name in NAMES for c in columns
@@ -127,13 +130,12 @@ def settle_readings(found: Candidates) -> None:
 
 
 def _find_impacts(found: Candidates) -> None:
-    if not found.has("impacts") and (counted := _counted(list(found.table.columns))):
+    if not found.has("impacts") and (counted := counted_labels(list(found.table.columns))):
         found.by_name["impacts"] = [Column(x, Header("impacts", numbered=True)) for x in counted]
     for column in found.guessed("rn", "reading", "impacts"):
         if column.header.numbered:
             continue
-        cells = found.cells(column)
-        if any(len(re.findall(r"\d\d+", cell)) >= FEWEST_IMPACTS for cell in cells):
+        if lists_impacts(found.cells(column)):
             found.move(column, "impacts")
         elif column.header.name != "rn":
             # One number in a cell could as well be the count of impacts.
@@ -146,9 +148,14 @@ def _find_impacts(found: Candidates) -> None:
                 found.by_name["rn"] = [Column(label, Header("rn", rank=LOOSE))]
 
 
+def lists_impacts(cells: Sequence[str]) -> bool:
+    return any(len(re.findall(r"\d\d+", cell)) >= FEWEST_IMPACTS for cell in cells)
+
+
 def _settle_rebound(found: Candidates) -> None:
     # Without `Q`, the impacts beside a mean Q would pass for rebound numbers.
-    if found.has("rn", "rn_corrected") or (found.has("impacts") and not found.guessed("impacts")):
+    own_impacts = any(column.header.rank == EXACT for column in found.get("impacts"))
+    if found.has("rn", "rn_corrected") or own_impacts:
         found.drop_guessed("q")
     if found.has("impacts") and len(found.best("rn")) > 1:
         found.drop_guessed("rn")
@@ -157,7 +164,7 @@ def _settle_rebound(found: Candidates) -> None:
             found.move(column, None)
 
 
-def _counted(labels: Sequence[Hashable]) -> list[Hashable]:
+def counted_labels(labels: Sequence[Hashable]) -> list[Hashable]:
     """Columns headed 1, 2, 3 or #1, #2, #3, if they are enough for a series of impacts."""
     counted: list[Hashable] = []
     for label in labels:
@@ -236,11 +243,11 @@ def _settle_manners(found: Candidates) -> None:
 def _ask_about_hammer(found: Candidates) -> None:
     """No formula turns a low-energy hammer's numbers into those of type N."""
     readings = [column.header for name in REBOUND_COLUMNS for column in found.get(name)]
-    scales = found.table.get("hammer_scale", pd.Series(["r"]))
+    ignored = found.ignored()
+    of_q = SCALE in found.table and SCALE not in ignored and (found.table[SCALE] == "q").all()
     # A Q value gives no strength without cores, whatever the hammer's energy.
-    if all("q" in {each.name, *each.meanings} for each in readings) or (scales == "q").all():
+    if of_q or all("q" in {each.name, *each.meanings} for each in readings):
         return
-    ignored = [column.label for column in found.get(IGNORE)]
     for label in found.unused() + ignored:
         if not (cell := low_energy_cell(found.table, label)):
             continue

@@ -65,8 +65,10 @@ CORE_SIZE = ("core_length_mm", "core_diameter_mm")
 # The key, in a table's attrs, of a unit of strength that the lines around it speak of.
 UNIT_IN_LINES = "unit_in_lines"
 NOT_USED = " (not used)"
+# A column that says `q` where the readings are Q values. A sheet's title may add it.
+SCALE = "hammer_scale"
 # What sonreb adds to a table that it writes. The first are passed on as they are, in any table.
-OWN_TEXTS = ("point_id", "hammer_scale", "series_edition", "carbonation_bound", "bands", "grades")
+OWN_TEXTS = ("point_id", SCALE, "series_edition", "carbonation_bound", "bands", "grades")
 OWN_RESULTS = (
     *("meter", "seq", "time", "model", "basis", "grade", "quality", "rebound_class", "flags"),
     *(f"{end}_{unit}" for end in ("estimate", "lower", "upper") for unit in ("mpa", "psi")),

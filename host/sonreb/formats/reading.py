@@ -82,7 +82,8 @@ def open_table(path: PathLike, role: str) -> Opened:
     sheet = file.read(name)
     body = data_rows(sheet, file.answers)
     add_settings(body.table, [*sheet.above, *body.under], file.answers)
-    _refuse_unknown_headers(file, list(body.table.columns))
+    if file.source.typed:
+        _refuse_unknown_headers(file, list(body.table.columns))
     return Opened(file, name, body, list(sheet.above))
 
 

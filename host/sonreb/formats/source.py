@@ -18,7 +18,8 @@ class Source:
     """It stands wherever a path does.
 
     `columns` gives headers their names, as in {"Rotura": "fc_cyl_mpa (psi)"}. Each header must be
-    in this table or in one `beside` it. Those in the saved `mapping` need not be.
+    in this table or in one `beside` it, if the headers were `typed`. Those in the saved `mapping`
+    need not be.
     """
 
     path: PathLike
@@ -26,6 +27,7 @@ class Source:
     sheet: str | None = None
     mapping: PathLike | None = None
     beside: Sequence["Source"] = field(default=(), repr=False, compare=False)
+    typed: bool = True
 
     def __fspath__(self) -> str:
         return os.fspath(self.path)

@@ -12,7 +12,7 @@ from sonreb.formats.conversion import Conversion, Purpose
 from sonreb.formats.details import read_details
 from sonreb.formats.headers import SAID, Header
 from sonreb.formats.mapping import save_mapping
-from sonreb.formats.names import NAMES
+from sonreb.formats.names import NAMES, SCALE
 from sonreb.formats.reading import naming, open_table
 from sonreb.formats.source import IGNORE, ColumnQuestion
 from sonreb.notices import warn, workflow
@@ -21,6 +21,7 @@ from sonreb.survey.job_file import is_job_file
 __all__ = ["NAMES", "ColumnMeaning", "Description", "describe_columns", "save_mapping"]
 
 PREVIEW_ROWS, EXAMPLES = 8, 3
+SCALE_MEANING = "the hammer's scale: q for Q values"
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,8 @@ def describe_columns(
 def _meaning(label: str, cells: pd.Series, conversion: Conversion) -> ColumnMeaning:
     name, unit = conversion.read.get(label, ("", ""))
     examples = as_text(cells[filled(cells)].head(EXAMPLES)).to_pylist()
+    if label == SCALE and SCALE in conversion.frame:
+        return ColumnMeaning(label, SCALE, SCALE_MEANING, "", examples)
     return ColumnMeaning(label, name, NAMES[name or IGNORE], unit, examples)
 
 

@@ -59,7 +59,41 @@ def test_one_telling_cell_under_a_telling_header_is_asked_about(read, header, ce
 def test_a_q_hammer_named_above_the_table_is_heeded_unless_the_user_says_otherwise(read):
     text = f"Instrument: SilverSchmidt\n\n{SLABS}"
     assert read(text)["flags"].tolist() == ["q-hammer"] * 2
-    assert "flags" not in read(text, column={"Rebound": "rn"})
+    answered = read(text, column={"hammer_scale": "ignore"})
+    assert "flags" not in answered and "flags" not in read(answered.to_csv(index=False))
+
+
+def series(stem):
+    return f"Member,{','.join(f'{stem}{n}' for n in range(1, 10))}\nS1,44{',40' * 8}\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "column"),
+    [
+        (SLABS, {"Rebound": "rn"}),
+        (SLABS, {"Rebound": "rn_corrected"}),
+        (SLABS.replace("Rebound", "Reading"), {"Reading": "rn"}),
+        (series("Klop "), {"Klop 1": "impacts"}),
+        (series("Q"), {"Q1": "impacts"}),
+        (series(""), {}),
+        (f"Member,Impacts\nS1,{'40 ' * 9}\n", {}),
+        (f"Member,Readings\nS1,{'40 ' * 9}\n", {}),
+        (f"Member,Klop,Q\nS1,{'40 ' * 9},40\n", {"Klop": "impacts"}),
+    ],
+)
+def test_a_q_hammer_holds_however_the_readings_are_found(read, table, column):
+    text = f"Instrument:,SilverSchmidt\n\n{table}"
+    assert set(read(text, column=column)["flags"]) == {"q-hammer"}
+
+
+@pytest.mark.parametrize("stem", ["R", "Klop ", ""])
+def test_naming_one_impact_keeps_the_whole_series(read, stem):
+    table = read(series(stem), column={f"{stem}1": "impacts"})
+    assert table["impacts"].tolist() == ["44" + " 40" * 8]
+
+
+def test_a_direction_holds_for_impacts_that_are_only_numbered(read):
+    assert read(f"Direction: up\n\n{series('')}")["direction_deg"].tolist() == [90]
 
 
 @pytest.mark.parametrize(
