@@ -153,7 +153,8 @@ def _add_hammer_scale(
 def _add_hammer_type(table: pd.DataFrame, lines: Sequence[Row]) -> None:
     """A low-energy hammer in a header or a title becomes a column, which is then asked about."""
     rows = [[cell for cell in row if cell] for row in lines]
-    labelled = [" ".join(pair) for row in rows for pair in pairwise(row)]
+    # In `Block, L, Hammer, N` the letter is no label of the cell after it.
+    labelled = [" ".join(pair) for row in rows for pair in pairwise(row) if pair[0] != "L"]
     headers = [label for label in table.columns if "rebound" in vocabulary.meanings(label)]
     for place, texts in (("header", headers), ("text", [*chain(*rows), *labelled])):
         if any(map(words.names_low_energy_hammer, texts)):

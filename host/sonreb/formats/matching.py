@@ -269,10 +269,12 @@ def low_energy_cell(table: pd.DataFrame, label: Hashable) -> str:
     """The first cell that names such a hammer, if the column tells which hammer was used."""
     header = str(label)
     said = vocabulary.meanings(header) | vocabulary.meanings(header, "details")
-    is_other = said & {"operator", "position"} or header.endswith(NOT_USED)
+    is_other = said & {"operator", "position", "location", "point"} or header.endswith(NOT_USED)
     if is_other or said.isdisjoint(("hammer", "instrument")):
         return ""
     cells = as_text(table[label]).unique()[:SAMPLE_CELLS].to_pylist()
+    if {cell.upper() for cell in cells if cell} == {"L", "R"}:  # Left and right.
+        return ""
     return next((cell for cell in cells if words.names_low_energy_hammer(f"hammer {cell}")), "")
 
 

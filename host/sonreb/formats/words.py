@@ -25,8 +25,11 @@ _IDLE = frozenset(
     ("filler", "test", "method", "transmission", "arrangement", "reading", "hammer", "impact")
 )
 _LOW_ENERGY_TYPES = ("l", "lr", "ld")
-# As in l'essai and in L2, a level.
-_OTHER_L = re.compile(r"(?i)\bl['\u2019\d]")
+# As in l'essai, the marks L2 and LR1, L&T, L-shaped, L/R, a length and an initial.
+_OTHER_L = re.compile(
+    r"\b(?i:l['\u2019&]|l[rd]?\d|l[ -]shape|l/r\b|l ?[(=] ?\d* ?[cm]m)"
+    r"|(?<![Tt]ype )(?<!Schmidt )\bL\. ?[A-Z][a-z]+$"
+)
 _RULES = {rule.replace("-", ""): rule for rule in series.MIN_IMPACTS}
 
 

@@ -101,6 +101,10 @@ def test_a_direction_holds_for_impacts_that_are_only_numbered(read):
     [
         f"Tests with a Schmidt hammer, type L\n\n{SLABS}",
         f"Hammer:,L\n\n{SLABS}",
+        f"Hammer: Schmidt L/LR\n\n{SLABS}",
+        f"Hammer: type L. Tested on the north face\n\n{SLABS}",
+        f"Hammer: type L. Proceq\n\n{SLABS}",
+        f"Hammer: L (0.735 Nm)\n\n{SLABS}",
         f"Equipment: Proceq LR-type\n\n{SLABS}",
         f"Sclerometro tipo L\n\n{SLABS}",
         f"L型回弹仪\n\n{SLABS}",
@@ -125,12 +129,27 @@ def test_a_low_energy_hammer_is_asked_about_once(read, text, caplog):
         "Wall type L",
         "Rebound hammer L2 slabs",
         "Hammer tests by L. Smith",
+        "Rebound hammer,L. Smith",
+        "Rebound hammer LR1",
+        "Rebound hammer: L-shaped wall",
+        "Rebound hammer - L&T site",
+        "Rebound hammer,L (mm),300",
+        "Block:,L,Hammer:,N",
         "Au scléromètre: l'aile nord",
         "Instrument: SilverSchmidt type L",
     ],
 )
 def test_another_l_raises_no_question(read, title):
     assert read(f"{title}\n\n{SLABS}")["rn"].tolist() == [40, 42]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("Hammer side", "L R"), ("Hammer test location", "L-3 L-4"), ("Type", "L LD"), ("LD", "1 2")],
+)
+def test_another_l_in_a_column_raises_no_question(read, header, cells):
+    text = "Member,Rebound,{}\nLR1,40,{}\nLR2,42,{}\n".format(header, *cells.split())
+    assert read(text)["rn"].tolist() == [40, 42]
 
 
 def test_the_velocity_beside_a_low_energy_hammer_can_be_read_alone(read):
