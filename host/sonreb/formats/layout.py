@@ -72,6 +72,10 @@ def find_header(head: Sequence[Row], answers: Answers) -> Heading:
     first = last = max(
         range(len(head)), key=lambda i: (merits[i], -len("".join(head[i])) * merits[i][0])
     )
+    # A row among a table's data does not take the place of a header that is as good.
+    above = next((i for i in reversed(range(first)) if not _has_figures(head[i])), first)
+    if above < first - 1 and merits[above] == merits[first] and merits[first][0]:
+        first = last = above
     if not merits[first][2] and not _counts(head[first]):
         raise SonrebError(
             "No header row was found. Name the columns, such as element, point, rn and vp_m_s."

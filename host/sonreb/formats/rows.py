@@ -125,14 +125,21 @@ class _Rows:
             return is_measure(first) and cell not in label and not same
 
         def is_other_unit(first: Header | None, cell: str) -> bool:
-            return bool(first and first.unit and unit_named(cell) not in (None, first.unit))
+            unit = unit_named(cell)
+            if not (first and first.unit) or unit in (None, first.unit):
+                return False
+            # NS is more likely "no signal" than nanoseconds.
+            return len(cell) > 2 or (
+                first.name in QUANTITIES and unit in QUANTITIES[first.name].units
+            )
 
         def is_header(position: int, row: Row) -> bool:
-            # Among the data, V1 is a beam and no velocity, and one telling word is a remark.
+            # Among the data, V1 is a beam and no velocity. One telling word is a remark, and so
+            # is `no rebound`.
             unlabelled = [
                 cell
                 for cell, is_label in zip(row, self.labels, strict=True)
-                if not (is_label and re.search(r"\d", cell))
+                if not (is_label and re.search(r"\d", cell)) and not cell.lower().startswith("no ")
             ]
             return header_merit(row, answers)[0] and (
                 after_gap[position] or header_merit(unlabelled, answers)[:2] >= (True, fewest)

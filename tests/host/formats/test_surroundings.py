@@ -181,6 +181,7 @@ def test_a_second_table_is_not_read_under_the_first_header(read, second):
         "Point,Member,Rebound,Path (mm)",
         "Core,Grid,28 day strength (MPa),Load",
         ",,,(km/s)",
+        "Level 2,Point,UPV,Rebound",
     ],
 )
 def test_a_second_table_needs_no_gap_to_be_seen(read, second):
@@ -203,15 +204,25 @@ def test_the_header_again_at_a_page_break_is_passed_over(read, header):
     assert table[["rn", "vp_m_s"]].values.tolist() == [[40, 3800]] * 3 and "flags" not in table
 
 
-@pytest.mark.parametrize("row", ["V1,A,no access,", "Beam,R1,rebar,rebar", ",,wet,water"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        *("V1,A,no access,", "Beam,R1,rebar,rebar", ",,wet,water", "Beam,Top,no rebound,no UPV"),
+        "Wall,A,NT,NS",
+    ],
+)
 def test_a_point_with_words_for_readings_is_no_header(read, row):
-    assert len(read(f"Member,Point,R,UPV\nS1,1,40,3800\n{row}\nS2,1,41,3900\n")) == 3
+    assert len(read(f"Member,Point,R,UPV (m/s)\nS1,1,40,3800\n{row}\nS2,1,41,3900\n")) == 3
 
 
 @pytest.mark.parametrize("gap", ["", "\n"])
 def test_a_first_table_is_not_passed_over_in_silence(read, gap, caplog):
     assert len(read(f"{SLABS}{gap}Member,Point,Rebound,UPV\nS3,1,41,4200\n")) == 1
     assert "The table that starts in row 1 is not read" in caplog.text
+
+
+def test_a_shorter_spelling_of_the_header_does_not_hide_the_rows_above_it(read):
+    assert read(f"{SLABS}Beam,RN\nS3,41\n")["rn"].dropna().tolist() == [40, 42, 41]
 
 
 def test_a_key_under_the_table_is_no_second_table(read):
