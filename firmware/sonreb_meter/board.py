@@ -63,3 +63,5 @@ if TYPE_CHECKING:
 
         def restart(self, maintenance: bool) -> None:
             """Reset the board; for maintenance, into the REPL with no watchdog."""
+else:
+    Board = Port = object

@@ -1,48 +1,8 @@
 """Every setting: its default, and the values that it may take."""
 
+from sonreb_meter.hints import Any, Values
 from sonreb_meter.rules import angle, grading, quality, series, velocity
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-DEFAULTS: "dict[str, Any]" = {
-    "job": "job-1",
-    "region": "",
-    "element": "E1",
-    "point": "1",
-    "path_mm": None,
-    "direction_deg": None,  # shown and measured as level, but not trusted for an upload
-    "arrangement": "direct",
-    "carbonation_mm": None,
-    "method": "combined",
-    "advance": "key",
-    "standard": "paper",
-    "series_rule": "trimmed12",
-    "edition": "",
-    "impacts": 12,
-    "upv_readings": 2,
-    "indirect_steps": 5,
-    "zero_us": "0",
-    "bands": "is13311",
-    "grades": "en206",
-    "units": "mpa",
-    "anvil_rn": 80,
-    "anvil_tolerance": 2,
-    "hammer": "text",
-    "hammer_baud": 9600,
-    "hammer_framing": "8N1",
-    "hammer_field": 0,
-    "hammer_scale": "r",
-    "hammer_dates": "auto",
-    "upv": "text",
-    "upv_baud": 9600,
-    "upv_framing": "8N1",
-    "upv_field": 0,
-    "upv_unit": "us",
-    "beep": "on",
-    "sleep_s": 120,
-}
 LABELS = ("job", "region", "element", "point")
 
 # These say where the survey is, so a new job clears them. The others are the device's.
@@ -63,7 +23,8 @@ _DRIVERS = ("text", "james")
 _BAUDS = (9600, 19200, 38400, 57600, 115200, 300, 600, 1200, 2400, 4800)
 _FRAMINGS = ("8N1", "8E1", "8O1", "8N2", "7E1", "7O1", "7E2", "7O2", "7N2")
 
-CHOICES: "dict[str, tuple]" = {
+# The first value of each is its default.
+CHOICES: dict[str, tuple] = {
     "method": ("combined", "rebound", "upv"),
     "advance": ("key", "auto"),
     "standard": ("paper", "en", "is", "astm"),
@@ -85,16 +46,22 @@ CHOICES: "dict[str, tuple]" = {
     "beep": ("on", "off"),
 }
 
-RANGES = {
-    "impacts": (6, series.MAX_IMPACTS),
-    "upv_readings": (1, 10),
-    "indirect_steps": (4, 10),
-    "path_mm": (20, 15000),
-    "zero_us": (-velocity.MAX_ZERO_US, velocity.MAX_ZERO_US),
-    "carbonation_mm": (0, 200),
-    "anvil_rn": (10, 100),
-    "anvil_tolerance": (1, 10),
-    "hammer_field": (0, 40),
-    "upv_field": (0, 40),
-    "sleep_s": (0, 3600),
+# The least, the most and the default.
+RANGES: dict[str, tuple[int, int, Any]] = {
+    "impacts": (6, series.MAX_IMPACTS, 12),
+    "upv_readings": (1, 10, 2),
+    "indirect_steps": (4, 10, 5),
+    "path_mm": (20, 15000, None),
+    "zero_us": (-velocity.MAX_ZERO_US, velocity.MAX_ZERO_US, "0"),
+    "carbonation_mm": (0, 200, None),
+    "anvil_rn": (10, 100, 80),
+    "anvil_tolerance": (1, 10, 2),
+    "hammer_field": (0, 40, 0),
+    "upv_field": (0, 40, 0),
+    "sleep_s": (0, 3600, 120),
 }
+
+DEFAULTS: Values = {"job": "job-1", "region": "", "element": "E1", "point": "1", "edition": ""}
+DEFAULTS.update({key: values[0] for key, values in CHOICES.items()})
+DEFAULTS.update({key: values[2] for key, values in RANGES.items()})
+DEFAULTS["direction_deg"] = None  # shown and measured as level, but not trusted for an upload

@@ -2,14 +2,11 @@
 
 from binascii import hexlify
 
+from sonreb_meter.choices import LABELS
+from sonreb_meter.hints import Any, Sequence, Values
 from sonreb_meter.rules import flags, velocity
 from sonreb_meter.rules.record import POINT, Record
-from sonreb_meter.settings import LABELS, tenths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+from sonreb_meter.settings import tenths
 
 HAMMER, UPV = "hammer", "upv"
 LINES_OF = {"combined": (HAMMER, UPV), "rebound": (HAMMER,), "upv": (UPV,)}
@@ -26,7 +23,7 @@ _FLAGS = {
 }
 
 
-def blank_record(settings: "dict[str, Any]", kind: str = POINT) -> Record:
+def blank_record(settings: Values, kind: str = POINT) -> Record:
     """A record of the current place, with no readings."""
     record = Record(kind, **{key: settings[key] for key in LABELS})
     if kind == POINT:
@@ -35,21 +32,21 @@ def blank_record(settings: "dict[str, Any]", kind: str = POINT) -> Record:
     return record
 
 
-def put_impacts(record: Record, impacts: "Sequence[int]", settings: "dict[str, Any]") -> None:
+def put_impacts(record: Record, impacts: Sequence[int], settings: Values) -> None:
     """Give the record a series, and how to reduce it."""
     record.impacts_tenths = tuple(impacts)
     record.rule, record.edition = settings["series_rule"], settings["edition"]
     record.scale, record.direction_deg = settings["hammer_scale"], settings["direction_deg"]
 
 
-def put_transits(record: Record, transits: "Sequence[int]", settings: "dict[str, Any]") -> None:
+def put_transits(record: Record, transits: Sequence[int], settings: Values) -> None:
     """Give the record transit times, and how they were taken."""
     record.transits_tenths = tuple(transits)
     record.path_mm, record.arrangement = settings["path_mm"], settings["arrangement"]
     record.zero_tenths = tenths(settings, "zero_us") or None
 
 
-def uploaded_record(line: str, test: "Any", settings: "dict[str, Any]") -> Record:
+def uploaded_record(line: str, test: Any, settings: Values) -> Record:
     """An instrument's stored test, whole. What it does not say comes from the settings."""
     record = blank_record(settings)
     record.time, record.digest = test.time, hexlify(test.digest).decode()

@@ -1,29 +1,30 @@
 """The meter: one polled loop over the instruments, the keys, the laptop and the display."""
 
+from sonreb_meter.board import Board
 from sonreb_meter.drafts import HAMMER, UPV
+from sonreb_meter.hints import NoReturn
 from sonreb_meter.instruments.intake import Intake
 from sonreb_meter.link.requests import Requests
 from sonreb_meter.link.server import Server
 from sonreb_meter.storage import files
 from sonreb_meter.survey.survey import CHANGE, Survey
-from sonreb_meter.ui.canvas import ROWS, Canvas, wrap
+from sonreb_meter.ui.canvas import Canvas
+from sonreb_meter.ui.checks import self_test
+from sonreb_meter.ui.home import Home
 from sonreb_meter.ui.panel import Panel
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
-
-    from sonreb_meter.board import Board
 
 # With advance=auto, how long a reading for the next point waits for this one's last readings.
 EARLY_MS = 1500
+# Chores hold a key up. They are done before the first screen, one after each answer, while the
+# operator's hand is still moving, and in a pause.
+_START_MS, PAUSE_MS = 550, 3000
 _LONGEST_TURN_MS = 100  # A slow turn is no silence on the lines.
 
 
 class Meter:
     """Call `poll` for ever."""
 
-    def __init__(self, board: "Board") -> None:
+    def __init__(self, board: Board) -> None:
         self.board = board
         self.survey = survey = Survey(board)
         self.intakes = {
@@ -31,17 +32,23 @@ class Meter:
             UPV: Intake(UPV, board.upv, survey.settings),
         }
         self._lines = tuple(self.intakes.values())
-        self.panel = Panel(survey, self.intakes)
+        self.panel = Panel(survey, self.intakes, Home)
         self.requests = Requests(survey, self.intakes, self.panel.text)
-        self.requests.handlers["selftest"] = self._self_test
+        self.requests.handlers["selftest"] = lambda start: self_test().request(self.panel, start)
         self._server = Server(board, self.requests)
-        self._stalled_ms = 0
+        self._stalled_ms = self._quiet_ms = 0
+        self._starting_ms, self._answered = _START_MS, False
 
     def poll(self) -> bool:
         """One turn of the loop. True if the next should follow at once."""
-        elapsed_ms = self.board.elapsed_ms()
+        elapsed_ms, backlog = self.board.elapsed_ms(), self.survey.backlog
         # The laptop comes first, so that no fault elsewhere can shut it out.
         linked = self._server.poll()
+        if self._starting_ms > 0:
+            self._starting_ms -= elapsed_ms
+            if backlog.duties.work() or backlog.chores.work():
+                return True
+            self._starting_ms = 0
         pressed = self.panel.take_key()
         # Both lines are read before either is taken from, so that a burst pairs as it was sent.
         heard = used = False
@@ -55,12 +62,12 @@ class Meter:
         self._stalled_ms = self._stalled_ms + min(elapsed_ms, _LONGEST_TURN_MS) if waiting else 0
         self.panel.refresh(elapsed_ms)
         # Writing to the flash stops the lines' interrupts, so it waits for a quiet turn.
-        return pressed or heard or used or self.survey.backlog.work() or linked
-
-    def _self_test(self, start: bool) -> dict:
-        from sonreb_meter.ui import selftest  # A day's work need not find heap for it.
-
-        return selftest.request(self.panel, start)
+        if pressed or heard or used:
+            self._quiet_ms, self._answered = 0, pressed or used
+            return True
+        self._quiet_ms = min(self._quiet_ms + elapsed_ms, PAUSE_MS)
+        free, self._answered = self._answered or self._quiet_ms == PAUSE_MS, False
+        return backlog.duties.work() or (free and backlog.chores.work()) or linked
 
     def _use_waiting(self, intake: Intake) -> bool:
         waiting, log = intake.waiting, self.survey.log
@@ -91,7 +98,7 @@ class Meter:
         return line in point.lines() and not point.wants(line)
 
 
-def run(board: "Board") -> None:
+def run(board: Board) -> None:
     """Run for ever. An unexpected failure leaves a crash note, and the meter carries on."""
     try:
         meter = Meter(board)
@@ -107,17 +114,16 @@ def run(board: "Board") -> None:
         board.rest(busy)
 
 
-def _halt(board: "Board", error: Exception) -> "NoReturn":
+def _halt(board: Board, error: Exception) -> NoReturn:
     """Say why the meter cannot start, on the screen and to the laptop, and touch no record."""
     files.note_crash(board, error)
     reason = str(error) or repr(error)
     canvas = Canvas()
     canvas.bar(0, "Cannot start")
-    for row, line in enumerate(wrap(reason + " The records are kept.")[: ROWS - 1]):
-        canvas.text(row + 1, line)
+    canvas.paragraph(reason + " The records are kept.")
     board.show(canvas.pixels)
 
-    def refuse(verb: str, body: object) -> "NoReturn":
+    def refuse(verb: str, body: object) -> NoReturn:
         raise ValueError("The meter cannot start: " + reason)
 
     server = Server(board, refuse)

@@ -1,29 +1,20 @@
 """Reads settings from what a user has typed, with a clear refusal of what is not allowed."""
 
-from sonreb_meter.choices import CHOICES, DEFAULTS, RANGES, SET_BY_STANDARD, STANDARDS
-from sonreb_meter.choices import DECIMALS as DECIMALS
-from sonreb_meter.choices import LABELS as LABELS
+from sonreb_meter import choices
+from sonreb_meter.choices import CHOICES, DEFAULTS, LABELS, RANGES
+from sonreb_meter.hints import Any, Values
 from sonreb_meter.rules import series
 from sonreb_meter.rules.integers import divide, parse_tenths, short_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_LABEL_BYTES = 40
 
 
-def defaults() -> "dict[str, Any]":
-    """A new meter's settings."""
-    return dict(DEFAULTS)
-
-
-def changed(settings: "dict[str, Any]", changes: "dict[str, Any]") -> "dict[str, Any]":
+def changed(settings: Values, changes: Values) -> Values:
     """New settings, or ValueError. A key given outright wins over one that implies it."""
     given = {key: parse(key, str(text)) for key, text in changes.items()}
     new = dict(settings)
     if "standard" in given:
-        new.update(zip(SET_BY_STANDARD, STANDARDS[given["standard"]]))
+        new.update(zip(choices.SET_BY_STANDARD, choices.STANDARDS[given["standard"]]))
     rule = given.get("series_rule", new["series_rule"])
     if "standard" in given or "series_rule" in given:
         new.update(impacts=series.MIN_IMPACTS[rule], edition=series.EDITIONS[rule][0])
@@ -36,13 +27,13 @@ def changed(settings: "dict[str, Any]", changes: "dict[str, Any]") -> "dict[str,
     return new
 
 
-def tenths(settings: "dict[str, Any]", key: str) -> "int | None":
+def tenths(settings: Values, key: str) -> int | None:
     """One of the DECIMALS, in tenths."""
     text = settings[key]
     return None if text is None else 10 * int(text) if text.isdigit() else parse_tenths(text)
 
 
-def parse(key: str, text: str) -> "Any":
+def parse(key: str, text: str) -> Any:
     """One setting's value, or a ValueError that says what is allowed."""
     text = text.strip()
     if key in LABELS:
@@ -69,16 +60,16 @@ def _label(key: str, text: str) -> str:
     return text
 
 
-def _number(key: str, text: str) -> "int | str | None":
-    least, most = RANGES[key]
-    if not text and DEFAULTS[key] is None:
+def _number(key: str, text: str) -> int | str | None:
+    least, most, default = RANGES[key]
+    if not text and default is None:
         return None
     try:
         value = parse_tenths(text)
     except ValueError:
         value = 10 * most + 1
-    whole = key not in DECIMALS and key != "path_mm"
+    whole = key not in choices.DECIMALS and key != "path_mm"
     if not 10 * least <= value <= 10 * most or (whole and value % 10):
         kind = "whole, " if whole else ""
         raise ValueError("%s cannot be '%s': must be %s%d to %d" % (key, text, kind, least, most))
-    return short_text(value) if key in DECIMALS else divide(value, 10)
+    return short_text(value) if key in choices.DECIMALS else divide(value, 10)

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from sonreb.models.loading import load_model
 from sonreb.models.meter_program import meter_program
+from sonreb_meter.instruments.lines import LineSplitter
 from sonreb_meter.link import frames
 from sonreb_meter.meter import Meter
 from sonreb_meter.storage import entries
@@ -55,9 +56,9 @@ def mangle_a_frame(random):
     """A mangled frame is read as it was sent or not at all, and the next one is read."""
     sent = (str(random.randrange(10**6)), "set", {"element": random.choice(ODD_VALUES)})
     stream = mangled(random, frames.encode("?", *sent)) + frames.encode("?", "next", "hello", None)
-    lines, cut = frames.Lines(frames.MAX_REQUEST_BYTES), random.randrange(len(stream))
+    lines, cut = LineSplitter(frames.MAX_REQUEST_BYTES), random.randrange(len(stream))
     found = lines.feed(stream[:cut]) + lines.feed(stream[cut:])
-    assert all(len(line) <= frames.MAX_REQUEST_BYTES for line in found)
+    assert all(len(line or b"") <= frames.MAX_REQUEST_BYTES for line in found)
     *earlier, last = filter(None, (frames.decode(line, "?") for line in found))
     assert last == ("next", "hello", None) and all(each == sent for each in earlier), stream
 

@@ -3,8 +3,9 @@
 from datetime import datetime, timedelta
 from fractions import Fraction
 
+from sonreb_meter.choices import DEFAULTS
 from sonreb_meter.instruments import STALE_MS, open_driver
-from sonreb_meter.settings import changed, defaults
+from sonreb_meter.settings import changed
 
 MORNING = datetime(2026, 3, 9, 8, 30)
 CURVE_OFFSETS_MPA = {"F": 27.55, "W": 32.6, "C": 41.0}
@@ -63,7 +64,7 @@ def vmeter_report(number, transit_us, inches=11.8, wave="P", when=MORNING, endin
 
 
 def driver_for(line, **settings):
-    return open_driver(line, changed(defaults(), settings))
+    return open_driver(line, changed(DEFAULTS, settings))
 
 
 def play(driver, data, chunk=256):

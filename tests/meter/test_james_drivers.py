@@ -4,7 +4,8 @@ from random import Random
 
 import pytest
 
-from sonreb_meter.instruments.uploads import MAX_HELD, QUIET_MS, clock_seconds
+from sonreb_meter.instruments.uploads import MAX_HELD, QUIET_MS
+from sonreb_meter.rules.dates import clock_seconds
 from tests.meter.instrument_bytes import (
     MORNING,
     driver_for,
@@ -167,8 +168,9 @@ def test_a_bad_vmeter_report_is_counted_and_the_next_read(vmeter, bad):
 REPLAY = """
 import json, sys
 from sonreb_meter.instruments import open_driver
-from sonreb_meter.settings import changed, defaults
-driver = open_driver(sys.argv[1], changed(defaults(), json.loads(sys.argv[2])))
+from sonreb_meter.choices import DEFAULTS
+from sonreb_meter.settings import changed
+driver = open_driver(sys.argv[1], changed(DEFAULTS, json.loads(sys.argv[2])))
 with open("capture", "rb") as file:
     while True:
         data = file.read(256)

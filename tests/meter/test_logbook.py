@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from sonreb_meter.rules.record import Record, encode
+from sonreb_meter.storage import files
 from sonreb_meter.storage.log import Log, LogFull
 from tests.campaigns.rigs.board import add_record, stored
 from tests.meter.hands import SERIES, Hands
@@ -49,7 +50,7 @@ def test_every_point_is_found_as_a_search_of_all_records_finds_it(hands, tmp_pat
         found = logbook.latest(Record(job=job, element=element.lower(), point=point))
         assert (found and found[0]) == (seq if seq >= first else None)
     in_force, seq = [], 0
-    while found := logbook.in_force("Mill", seq + 1, 1):
+    while found := logbook.in_force("Mill", seq + 1, 700, 1):
         in_force.append(seq := found[0])
     assert in_force == sorted(n for place, n in latest.items() if place[0] == "Mill" and n >= first)
 
@@ -98,9 +99,9 @@ def test_an_upload_whose_write_fails_can_be_sent_again_to_the_same_points(hands,
 
 
 def test_a_power_cut_before_the_place_is_stored_doubles_no_point(hands, tmp_path):
-    before = (tmp_path / "settings.json").read_bytes()
+    before = (tmp_path / files.SETTINGS).read_bytes()
     hands.hammer(*SERIES * 3)
-    (tmp_path / "settings.json").write_bytes(before)
+    (tmp_path / files.SETTINGS).write_bytes(before)
     hands.power_on()
     hands.hammer(*SERIES)
     assert hands.labels == ["E1/1", "E1/2", "E1/3", "E1/4"]
@@ -108,7 +109,7 @@ def test_a_power_cut_before_the_place_is_stored_doubles_no_point(hands, tmp_path
 
 @pytest.mark.parametrize("walk", ["for a point that lacks a test", "at power-on"])
 def test_a_walk_over_many_records_feeds_the_watchdog(hands, tmp_path, monkeypatch, walk):
-    before = (tmp_path / "settings.json").read_bytes()
+    before = (tmp_path / files.SETTINGS).read_bytes()
     for again in (0, 1):
         for number in range(1, 101):
             made = Record(job=JOB, element="E1", point=str(number), impacts_tenths=(350,))
@@ -123,9 +124,20 @@ def test_a_walk_over_many_records_feeds_the_watchdog(hands, tmp_path, monkeypatc
     monkeypatch.setattr(Log, "read", counted)
     hands.board.rest = lambda busy: reads.append(0)
     if walk == "at power-on":
-        (tmp_path / "settings.json").write_bytes(before)
+        (tmp_path / files.SETTINGS).write_bytes(before)
         hands.power_on()
         assert hands.screen.startswith("E1/101")
     else:
-        assert hands.meter.survey.logbook.in_force(JOB, 1, 1, "upv") is None
+        assert hands.meter.survey.logbook.in_force(JOB, 1, 200, 1, "upv") is None
     assert sum(reads) >= 100 and max(reads) < 5
+
+
+def test_review_keeps_to_the_job_and_finds_the_records_of_one_taken_up_again(hands):
+    hands.hammer(*SERIES * 30)
+    hands.set(job="Mill")
+    hands.hammer(*SERIES)
+    hands.press("D2A")
+    assert "no. 31" in hands.screen and "No earlier record" in hands.screen
+    hands.set(job=JOB)
+    hands.press("D2CCC")
+    assert "no. 1\n" in hands.screen

@@ -94,6 +94,8 @@ def test_falling_back_from_a_damaged_model_is_said_on_the_screen(hands, tmp_path
     stored.write_bytes(stored.read_bytes().replace(b"3, ", b"4, "))
     hands.power_on()
     assert "Bad model: on general" in hands.screen and WARNING_MS in hands.board.beeps
+    hands.set(path_mm=300)
+    assert "BAD MODEL" in hands.screen  # which outlasts the notice
     assert model_in(hands, "A") == "general"
 
 
@@ -114,7 +116,7 @@ def test_a_power_cut_while_a_model_loads_does_not_drop_it(hands, tmp_path):
     hands.flash(site_program("A"))
     hands.set(region="B")
     hands.meter.survey.change({"region": "A"})
-    while not (tmp_path / "trying.txt").exists():
+    while not (tmp_path / "now" / "trying.txt").exists():
         hands.meter.poll()
     left_behind = hands.meter
     hands.power_on()

@@ -126,14 +126,14 @@ class ShortLived(Board):
 
     def rest(self, busy):
         self.turns += 1
-        if self.turns > 20:
+        if self.turns > 60:
             raise Stop
 
 
 def test_after_a_fault_the_meter_leaves_a_note_and_measures_on(hands, tmp_path):
     class Faulty(ShortLived):
         def key(self):
-            if self.turns == 1:
+            if not files.read_crash(self):
                 raise OSError("keypad")
             return super().key()
 
@@ -176,6 +176,7 @@ def test_astm_shows_psi_inches_and_feet_and_no_class(tmp_path):
     assert "25016 ft/s" in look("")
     hands.point(SERIES[:10], (76.25, 76.25))
     assert "psi cylinder" in look("")
+    assert hands.last.lower_tenths and not hands.last.grade  # so the laptop shows none either
     assert "13114 ft/s" in look("A1") + look("B")
     hands.press("** D33#")
     assert "Probes 6 in each side" in look("")

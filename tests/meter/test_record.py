@@ -12,12 +12,13 @@ from tests.meter.hands import Hands
 
 numbers = st.integers(-(2**33), 2**33)
 texts = st.text(max_size=12) | st.sampled_from(record.WORDS)
-BY_FORM = [st.none() | numbers, texts, *(st.lists(kind).map(tuple) for kind in (numbers, texts))]
-records = st.fixed_dictionaries({}, optional={n: BY_FORM[form] for n, form in record.FIELDS[1:]})
+BY_DEFAULT = {None: st.none() | numbers, "": texts, (): st.lists(numbers).map(tuple)}
+VALUES = {name: BY_DEFAULT[getattr(record.Record, name)] for name in record.FIELDS[1:]}
+records = st.fixed_dictionaries({}, optional=VALUES | {"flags": st.lists(texts).map(tuple)})
 
 
 def fields_of(found):
-    return {name: getattr(found, name) for name, _ in record.FIELDS}
+    return {name: getattr(found, name) for name in record.FIELDS}
 
 
 @given(records)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from scipy import stats
 
+from sonreb.survey import flag_meanings
 from sonreb_meter.rules import (
     angle,
     flags,
@@ -184,7 +185,10 @@ def test_names_that_differ_in_case_or_spacing_are_one():
 def test_an_unknown_flag_is_a_doubt_and_a_record_takes_each_flag_once():
     effects = [flags.effect(flag) for flag in ("uploaded", "scattered", "void", "never-seen")]
     assert effects == [flags.NOTE, flags.DOUBT, flags.FAILURE, flags.DOUBT]
-    assert "pulse" in flags.meaning("no-signal") and "never-seen" in flags.meaning("never-seen")
+    assert flag_meanings.MEANINGS.keys() == flags.TABLE.keys()
+    assert "pulse" in flag_meanings.meaning("no-signal") and "never-seen" in flag_meanings.meaning(
+        "never-seen"
+    )
     record = Record()
     for _ in range(2):
         flags.add(record, "uploaded")
@@ -307,5 +311,6 @@ def test_when_a_model_gives_a_class(given, rn, vp, circumstances, estimate, grad
 @pytest.mark.parametrize(("depth_tenths", "grade"), [(None, "C25/30"), (50, "C25/30"), (51, "")])
 def test_a_record_gets_the_class_of_its_readings(depth_tenths, grade):
     record = Record(impacts_tenths=(300,) * 12, direction_deg=0, carbonation_tenths=depth_tenths)
+    record.grades = "en206"
     add_results(record, model())
     assert (record.lower_tenths, record.grade) == (250, grade)

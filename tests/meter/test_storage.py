@@ -46,7 +46,8 @@ def test_numbers_go_on_when_a_whole_segment_is_lost(board, tmp_path):
     filled(board, 258)
     (tmp_path / "log" / "1").unlink()
     log = open_log(board)
-    assert [log.read(seq) for seq in (256, 257, 258)] == [b"record 256", None, None]
+    # The last one is still in the journal.
+    assert [log.read(seq) for seq in (256, 257, 258)] == [b"record 256", None, b"record 258"]
     assert append(log, b"next", "odd") == 259
 
 
@@ -69,10 +70,10 @@ def test_a_full_log_and_an_oversized_record_change_nothing(board):
     with pytest.raises(ValueError, match="at most 1024 bytes"):
         append(log, bytes(entries.MAX_PAYLOAD_BYTES + 1), "odd")
     board.free_bytes = lambda: RESERVE_BYTES
-    log.room()
+    log.count_room()
     with pytest.raises(LogFull):
         append(log, b"one more", "odd")
-    assert (open_log(board).count, log.room()) == (2, 0)
+    assert (open_log(board).count, log.count_room()) == (2, 0)
 
 
 def test_a_damaged_document_gives_the_default_and_leaves_a_note(board, tmp_path):

@@ -1,12 +1,8 @@
 """An instrument's line: its port, its driver and the readings that have not been taken yet."""
 
+from sonreb_meter.board import Port
+from sonreb_meter.hints import Values
 from sonreb_meter.instruments import STALE_MS, open_driver
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from sonreb_meter.board import Port
 
 _WATCH_BYTES = 256
 _LINE_SETTINGS = ("", "_baud", "_framing", "_field", "_unit", "_dates")
@@ -15,23 +11,23 @@ _LINE_SETTINGS = ("", "_baud", "_framing", "_field", "_unit", "_dates")
 class Intake:
     """While readings wait, further bytes stay in the port's own buffer."""
 
-    def __init__(self, name: str, port: "Port", settings: "dict[str, Any]") -> None:
+    def __init__(self, name: str, port: Port, settings: Values) -> None:
         self.name = name
         self._port = port
         self.waiting: list = []
         self.refused = self._silent_ms = 0
         self._watched: bytes | None = None
         self._setup: list = []
+        self._keys = [name + ending for ending in _LINE_SETTINGS]
         self._told = (0, 0, 0)
         self._configure(settings)
 
-    def _configure(self, settings: "dict[str, Any]") -> None:
+    def _configure(self, settings: Values) -> None:
         """Follow the settings. An unchanged driver keeps what it has half received."""
         self._settings = settings
-        name = self.name
-        setup = [settings.get(name + key) for key in _LINE_SETTINGS]
+        setup = [settings.get(key) for key in self._keys]
         if setup != self._setup:
-            self._port.configure(settings[name + "_baud"], settings[name + "_framing"])
+            self._port.configure(settings[self.name + "_baud"], settings[self.name + "_framing"])
             self._setup = setup
             self.restart()
 
@@ -40,7 +36,7 @@ class Intake:
         self.driver = open_driver(self.name, self._settings)
         self._told = (0, 0, 0)
 
-    def receive(self, elapsed_ms: int, settings: "dict[str, Any]") -> bool:
+    def receive(self, elapsed_ms: int, settings: Values) -> bool:
         """Read the port, and tell whether anything came."""
         if settings is not self._settings:
             self._configure(settings)

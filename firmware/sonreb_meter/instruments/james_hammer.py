@@ -5,7 +5,8 @@ summary of the readings are all right.
 """
 
 from sonreb_meter.instruments.lines import STALE_MS
-from sonreb_meter.instruments.uploads import UploadDriver, clock_seconds
+from sonreb_meter.instruments.uploads import UploadDriver
+from sonreb_meter.rules.dates import clock_seconds
 
 STX = b"\x02"
 ETX = b"\x03"
@@ -88,7 +89,7 @@ class JamesHammer(UploadDriver):
             self.queue.doubt_newest()
 
 
-def _decode(body: bytes) -> "tuple[int, list[int], tuple[int, int], int | None]":
+def _decode(body: bytes) -> tuple[int, list[int], tuple[int, int], int | None]:
     """Number, readings, times and direction from the bytes between STX and ETX, or ValueError."""
     width = CELL_BYTES.get(body[3:5], 0)
     end = CELLS_AT + (READING_CELLS + SUMMARY_CELLS) * width
@@ -110,7 +111,7 @@ def _decode(body: bytes) -> "tuple[int, list[int], tuple[int, int], int | None]"
     return _whole(body[:3]), readings, (month_first, day_first), DIRECTIONS_DEG[angle]
 
 
-def _check_summary(readings: "list[int]", discard_limit: int, summary: "list[bytes]") -> None:
+def _check_summary(readings: list[int], discard_limit: int, summary: list[bytes]) -> None:
     """The hammer sends the mean, mid-range and extremes of the readings near the plain mean."""
     count, total = len(readings), sum(readings)
     kept = [value for value in readings if abs(value * count - total) <= discard_limit * count]
@@ -120,7 +121,7 @@ def _check_summary(readings: "list[int]", discard_limit: int, summary: "list[byt
     _require([_whole(cell[:2]) for cell in summary] == [mean, (low + high) // 2, low, high])
 
 
-def _check_strengths(cells: "list[bytes]", in_mpa: bool) -> None:
+def _check_strengths(cells: list[bytes], in_mpa: bool) -> None:
     """Within a packet, strength is a function of the rebound number that never falls."""
     previous_cell, previous_strength = b"", 0
     for cell in sorted(cells):

@@ -4,7 +4,8 @@ No capture of this format exists: it is known from the maker's PC programs and o
 """
 
 from sonreb_meter.instruments.lines import STALE_MS, LineSplitter, scaled
-from sonreb_meter.instruments.uploads import UploadDriver, clock_seconds
+from sonreb_meter.instruments.uploads import UploadDriver
+from sonreb_meter.rules.dates import clock_seconds
 
 TITLE = b"v-meter"
 # A report's lines in order, by how they begin. The others, and the waveform, are not needed.
@@ -64,7 +65,7 @@ class JamesVMeter(UploadDriver):
             else:
                 self._drop()
 
-    def _finish(self, report: "list[bytes]") -> None:
+    def _finish(self, report: list[bytes]) -> None:
         try:
             number, transit_tenths, time_s, path_mm = _decode(report)
         except (ValueError, IndexError):
@@ -79,7 +80,7 @@ class JamesVMeter(UploadDriver):
         self._report, self._in_junk = None, True
 
 
-def _decode(report: "list[bytes]") -> "tuple[int, int, int, int | None]":
+def _decode(report: list[bytes]) -> tuple[int, int, int, int | None]:
     """Number, transit time, clock time and entered path from a report's labelled lines."""
     test, transit, entered, derived, wave = (line.split(b":", 1)[1].split() for line in report)
     transit_tenths = _number_in(transit[0], 1)
@@ -95,19 +96,18 @@ def _decode(report: "list[bytes]") -> "tuple[int, int, int, int | None]":
     return number, transit_tenths, _time_s(test), path_mm if path_entered else None
 
 
-def _time_s(words: "list[bytes]") -> int:
+def _time_s(words: list[bytes]) -> int:
     """From a line that ends "06/29/18 09:09:54 am". Damage would disguise a test as a new one."""
     date, clock, half = words[-3][-8:], words[-2], words[-1]
     if len(date + clock) != 16 or half not in (b"am", b"pm"):
         raise ValueError("damaged time")
     month, day, year = (_number_in(part, 0) for part in date.split(b"/"))
     hour, minute, second = (_number_in(part, 0) for part in clock.split(b":"))
-    start_s = clock_seconds(year, month, day, hour % 12 + (12 if half == b"pm" else 0), minute)
-    return start_s and start_s + second
+    return clock_seconds(year, month, day, hour % 12 + (12 if half == b"pm" else 0), minute, second)
 
 
 def _checked_path_mm(
-    distance: "list[bytes]", velocity: "list[bytes]", transit_tenths: int, exact: bool
+    distance: list[bytes], velocity: list[bytes], transit_tenths: int, exact: bool
 ) -> int:
     """Distance = velocity x time is the only check there is on the digits of a report."""
     length_um, speed_um_s = _unit_um(distance[1]), _unit_um(velocity[1])

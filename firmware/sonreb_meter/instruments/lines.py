@@ -9,20 +9,20 @@ MAX_DIGITS = 15
 class LineSplitter:
     """Splits at CR or LF. None stands for a line that was too long or never finished."""
 
-    def __init__(self) -> None:
-        self.pending = b""
+    def __init__(self, most_bytes: int = MAX_LINE_BYTES) -> None:
+        self._most_bytes, self.pending = most_bytes, b""
         self._silent_ms = 0
 
-    def feed(self, data: bytes, elapsed_ms: int) -> "list[bytes | None]":
+    def feed(self, data: bytes, elapsed_ms: int = 0) -> list[bytes | None]:
         if not data:
             return self._wait(elapsed_ms)
         self._silent_ms = 0
         lines = (self.pending + data).replace(b"\r", b"\n").split(b"\n")
         # One byte past the limit is enough to remember that the line is too long.
-        self.pending = lines.pop()[: MAX_LINE_BYTES + 1]
-        return [line if len(line) <= MAX_LINE_BYTES else None for line in lines if line]
+        self.pending = lines.pop()[: self._most_bytes + 1]
+        return [line if len(line) <= self._most_bytes else None for line in lines if line]
 
-    def _wait(self, elapsed_ms: int) -> "list[bytes | None]":
+    def _wait(self, elapsed_ms: int) -> list[bytes | None]:
         if not self.pending:
             return []
         self._silent_ms += elapsed_ms
@@ -33,7 +33,7 @@ class LineSplitter:
         return [None] if stub.strip() else []
 
 
-def scaled(number: bytes, power: int) -> "int | None":
+def scaled(number: bytes, power: int) -> int | None:
     """An unsigned decimal times 10**power, halves rounded up; None if it is not one."""
     parts = number.split(b".")
     digits = b"".join(parts)
@@ -45,7 +45,7 @@ def scaled(number: bytes, power: int) -> "int | None":
     return (int(digits) // 10 ** (-power - 1) + 5) // 10
 
 
-def split_fields(line: bytes) -> "list[bytes]":
+def split_fields(line: bytes) -> list[bytes]:
     """Fields at semicolons, else tabs, else commas, else spaces. Empty ones keep their place."""
     for separator in (b";", b"\t"):
         if separator in line:

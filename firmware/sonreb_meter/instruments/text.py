@@ -17,7 +17,7 @@ class TextDriver:
     missing = 0
     held = 0
 
-    def __init__(self, field: int, unit: "str | None") -> None:
+    def __init__(self, field: int, unit: str | None) -> None:
         self.dropped = 0
         self._field = field
         self._unit = unit
@@ -36,7 +36,7 @@ class TextDriver:
                 self.dropped += 1
         return readings
 
-    def _read(self, line: bytes) -> "int | None":
+    def _read(self, line: bytes) -> int | None:
         if self._unit:
             for sign in MICRO_SIGNS:
                 line = line.replace(sign + b"s", b"us")
@@ -46,7 +46,7 @@ class TextDriver:
             line = field_of(line, self._field)
         return self._tenths(line.strip().lower())
 
-    def _tenths(self, text: bytes) -> "int | None":
+    def _tenths(self, text: bytes) -> int | None:
         power = 1
         if self._unit:
             power += TIME_UNITS[self._unit]

@@ -22,16 +22,6 @@ _HEADER_BYTES = 14
 _DIGESTED_FROM = 5  # A test's digest must not depend on how its date is read.
 _NO_DIRECTION = 127
 _BEFORE_GAP = 0x80  # shares the size byte
-_DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
-
-
-def clock_seconds(year: int, month: int, day: int, hour: int, minute: int) -> int:
-    """Seconds since 2000-01-01 for a two-digit year; 0 if there is no such date."""
-    if not (year < 100 and 1 <= month <= 12 and 1 <= day <= 31 and hour < 24 and minute < 60):
-        return 0
-    leap_days = (year + (4 if month > 2 else 3)) // 4
-    days = year * 365 + leap_days + _DAYS_BEFORE_MONTH[month - 1] + day - 1
-    return ((days * 24 + hour) * 60 + minute) * 60
 
 
 class UploadedTest:
@@ -54,7 +44,7 @@ class UploadedTest:
         # An earlier one may have been lost, so this one's place in the order is in doubt.
         self.after_loss = False
 
-    def settle_date(self, day_first: "bool | None") -> None:
+    def settle_date(self, day_first: bool | None) -> None:
         """Keep one reading of the date, if the date itself or the instrument's order tells."""
         if self.time is None or (day_first and self.other_time):
             self.time = self.other_time
@@ -74,10 +64,10 @@ class HeldTests:
     def add(
         self,
         number: int,
-        readings: "list[int]",
-        times_s: "tuple[int, int]",
-        direction_deg: "int | None",
-        path_mm: "int | None",
+        readings: list[int],
+        times_s: tuple[int, int],
+        direction_deg: int | None,
+        path_mm: int | None,
     ) -> None:
         cells = struct.pack("<" + self._cell * len(readings), *readings)
         direction = _NO_DIRECTION if direction_deg is None else direction_deg
@@ -152,10 +142,10 @@ class UploadDriver:
     def hold(
         self,
         number: int,
-        readings: "list[int]",
-        times_s: "tuple[int, int]",
-        direction_deg: "int | None" = None,
-        path_mm: "int | None" = None,
+        readings: list[int],
+        times_s: tuple[int, int],
+        direction_deg: int | None = None,
+        path_mm: int | None = None,
     ) -> None:
         """Keep a test that has passed every check. Its time is read month first and day first."""
         if self._last_number is not None:

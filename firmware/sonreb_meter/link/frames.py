@@ -3,11 +3,8 @@
 import json
 from binascii import crc32
 
-from sonreb_meter.storage.files import to_json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from sonreb_meter.hints import Any
+from sonreb_meter.storage import files
 
 PROTOCOL = 2
 MAX_REQUEST_BYTES = 4096
@@ -25,46 +22,28 @@ class Written:
         self.pieces = pieces
 
 
-def encode(kind: str, request_id: str, verb: str, body: "Any") -> bytes:
+def encode(kind: str, request_id: str, verb: str, body: Any) -> bytes:
+    return b"".join(in_pieces(kind, request_id, verb, body))
+
+
+def in_pieces(kind: str, request_id: str, verb: str, body: Any) -> tuple[bytes, ...]:
     """The leading newline ends whatever a pulled cable left on the line."""
     head = ("%s %s %s " % (kind, request_id, verb)).encode()
-    pieces = (head,) + (body.pieces if isinstance(body, Written) else (to_json(body),))
+    pieces = (head,) + (body.pieces if isinstance(body, Written) else (files.to_json(body),))
     most = MAX_REQUEST_BYTES if kind == REQUEST else MAX_REPLY_BYTES
     if sum(map(len, pieces)) + _CRC_CHARACTERS > most:
         raise ValueError("A message on the link holds at most %d bytes." % most)
     crc = 0
     for piece in pieces:
         crc = crc32(piece, crc)
-    return b"".join((b"\n",) + pieces + ((" %08x\n" % crc).encode(),))
+    return (b"\n",) + pieces + ((" %08x\n" % crc).encode(),)
 
 
-def decode(line: bytes, kind: str) -> "tuple[str, str, Any] | None":
+def decode(line: bytes | None, kind: str) -> tuple[str, str, Any] | None:
     """(id, verb, body), or None unless `line` is a sound frame of this kind."""
-    content = line[:-_CRC_CHARACTERS]
-    if line[-_CRC_CHARACTERS:] != (" %08x" % crc32(content)).encode():
-        return None
+    content = files.unsealed(line or b"")
     try:
         found, request_id, verb, body = content.decode().split(" ", 3)
         return (request_id, verb, json.loads(body)) if found == kind else None
     except (ValueError, RuntimeError):  # CPython's RecursionError is a RuntimeError.
         return None
-
-
-class Lines:
-    """Splits a stream into lines, holding no more than one frame's worth."""
-
-    def __init__(self, most_bytes: int) -> None:
-        self._most_bytes = most_bytes
-        self._pending: bytes | None = b""  # None inside a line that is too long
-
-    def feed(self, data: bytes) -> "list[bytes]":
-        lines = []
-        for index, piece in enumerate(data.replace(b"\r", b"\n").split(b"\n")):
-            if index:
-                if self._pending:
-                    lines.append(self._pending)
-                self._pending = b""
-            if self._pending is not None:
-                fits = len(self._pending) + len(piece) <= self._most_bytes
-                self._pending = self._pending + piece if fits else None
-        return lines

@@ -2,28 +2,23 @@
 
 from binascii import a2b_base64, b2a_base64
 
+from sonreb_meter.hints import Any, Callable
+from sonreb_meter.instruments.intake import Intake
 from sonreb_meter.link import frames
 from sonreb_meter.storage import entries, files
 from sonreb_meter.storage.models import ID, JOB, REGION
-from sonreb_meter.survey.survey import SAVED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from sonreb_meter.instruments.intake import Intake
-    from sonreb_meter.survey.survey import Survey
+from sonreb_meter.survey.survey import SAVED, Survey
 
 _BATCH_BYTES = 4096
 _MOST_CHECKS = 100
+_WHILE_MEASURING = ("status", "records", "anvil-checks")  # what a following laptop keeps asking
 
 
 class Requests:
     """Call it with a verb and its body."""
 
     def __init__(
-        self, survey: "Survey", intakes: "dict[str, Intake]", screen_text: "Callable[[], list[str]]"
+        self, survey: Survey, intakes: dict[str, Intake], screen_text: Callable[[], list[str]]
     ) -> None:
         self._survey, self._intakes = survey, intakes
         board, models = survey.board, survey.models
@@ -45,15 +40,20 @@ class Requests:
             "model-use": self._model_use,
         }
 
-    def __call__(self, verb: str, body: "Any") -> "Any":
+    def __call__(self, verb: str, body: Any) -> Any:
         """The laptop hears only of what is on the flash."""
         if verb not in self.handlers:
             raise ValueError("This firmware has no request '%s'. Run `sonreb install`." % verb[:20])
-        self._survey.backlog.finish()
+        self._catch_up(verb)
         try:
             return self.handlers[verb](body)
         finally:
-            self._survey.backlog.finish()
+            self._catch_up(verb)
+
+    def _catch_up(self, verb: str) -> None:
+        self._survey.backlog.duties.finish()
+        if verb not in _WHILE_MEASURING:
+            self._survey.backlog.chores.finish()
 
     def _status(self, _: None) -> dict:
         log, job = self._survey.log, self._survey.job
@@ -66,7 +66,7 @@ class Requests:
             "meter": survey.log.meter,
             "job": survey.job,
             "records": survey.log.count,
-            "room": survey.log.room(),
+            "room": survey.log.count_room(),
             "model": models.active and models.active.ID,
             "model_name": models.active and models.active.NAME,
             "model_cores": models.active and models.active.CORES,
@@ -88,7 +88,7 @@ class Requests:
             info[line + "_refused"] = intake.refused
         return info
 
-    def _records(self, body: dict) -> "frames.Written | dict":
+    def _records(self, body: dict) -> frames.Written | dict:
         """The entries are the bulk of a pull, and need none of JSON's slow escaping."""
         log = self._survey.log
         stored = log.stretch(body["from"], min(body["bytes"], _BATCH_BYTES))
@@ -99,7 +99,7 @@ class Requests:
         head = files.to_json({"meter": log.meter, "first": log.first_seq, "parts": parts})
         return frames.Written(head[:-1], b',"entries":"', b2a_base64(stored, newline=False), b'"}')
 
-    def _anvil_checks(self, first: int) -> "list[int]":
+    def _anvil_checks(self, first: int) -> list[int]:
         return [
             seq for _, seq in zip(range(_MOST_CHECKS), self._survey.logbook.anvil_checks(first))
         ]
@@ -114,7 +114,7 @@ class Requests:
         self._tell_model()
         return slot[ID]
 
-    def _model_use(self, body: dict) -> "str | None":
+    def _model_use(self, body: dict) -> str | None:
         models = self._survey.models
         if body["file"] != models.previous_file:
             raise ValueError("The meter no longer has that model.")

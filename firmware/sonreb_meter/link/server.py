@@ -1,14 +1,10 @@
 """Answers the laptop. It speaks only in reply, and never waits for the line."""
 
+from sonreb_meter.board import Board
+from sonreb_meter.hints import Any, Callable
+from sonreb_meter.instruments.lines import LineSplitter
 from sonreb_meter.link import frames
 from sonreb_meter.storage import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from sonreb_meter.board import Board
 
 _READS_PER_POLL = 8  # The instruments get their turn even while the laptop floods the line.
 _HARMLESS_TWICE = ("hello", "clock", "status", "records", "anvil-checks", "info", "screen")
@@ -17,13 +13,12 @@ _HARMLESS_TWICE = ("hello", "clock", "status", "records", "anvil-checks", "info"
 class Server:
     """Carries out each sound request once. Those that need only the board, it answers."""
 
-    def __init__(self, board: "Board", carry_out: "Callable[[str, Any], Any]") -> None:
+    def __init__(self, board: Board, carry_out: Callable[[str, Any], Any]) -> None:
         self._board, self._port = board, board.laptop
         self._carry_out = carry_out
-        self._lines = frames.Lines(frames.MAX_REQUEST_BYTES)
-        self._done_id, self._done_reply = "", b""
-        self._reply = b""
-        self._sent = 0
+        self._lines = LineSplitter(frames.MAX_REQUEST_BYTES)
+        self._done: tuple[str, tuple] = ("", ())  # the last change's id and reply
+        self._unsent: list[bytes | memoryview] = []  # Joined, a reply would be on the heap twice.
 
     def poll(self) -> bool:
         """Take what has arrived and send what the line takes. True if any byte moved."""
@@ -37,37 +32,36 @@ class Server:
                 self._take(line)
         return busy
 
-    def _take(self, line: bytes) -> None:
+    def _take(self, line: bytes | None) -> None:
         request = frames.decode(line, frames.REQUEST)
         if request is None:
             return
         request_id, verb, body = request
-        self._reply, self._sent = b"", 0
+        self._unsent = []
         # A repeat gets the same reply and is not carried out again.
-        if request_id == self._done_id:
-            self._reply = self._done_reply
-        else:
-            self._reply = self._answer(request_id[:32], verb, body)
-            if verb not in _HARMLESS_TWICE:
-                self._done_id, self._done_reply = request_id, self._reply
+        repeat = request_id == self._done[0]
+        reply = self._done[1] if repeat else self._answer(request_id[:32], verb, body)
+        if verb not in _HARMLESS_TWICE:
+            self._done = request_id, reply
+        self._unsent = list(filter(None, reply))
         self._send()
         if verb == "maintenance":
             self._board.restart(True)
 
-    def _answer(self, request_id: str, verb: str, body: "Any") -> bytes:
+    def _answer(self, request_id: str, verb: str, body: Any) -> tuple:
         try:
-            return frames.encode(frames.REPLY, request_id, "ok", self._result(verb, body))
+            return frames.in_pieces(frames.REPLY, request_id, "ok", self._result(verb, body))
         except ValueError as error:
             reason = str(error)
         except Exception as error:  # noqa: BLE001 - the laptop is owed an answer
             if isinstance(error, MemoryError) and verb == "records" and body["bytes"] > 0:
-                # However broken up the heap is, the records must get out: one at a time.
-                return self._answer(request_id, verb, dict(body, bytes=0))
+                # However broken up the heap is, the records must get out: in smaller pieces.
+                return self._answer(request_id, verb, dict(body, bytes=body["bytes"] // 3))
             files.note_crash(self._board, error)
             reason = "The meter failed: %r" % error
-        return frames.encode(frames.REPLY, request_id, "error", reason[:500])
+        return frames.in_pieces(frames.REPLY, request_id, "error", reason[:500])
 
-    def _result(self, verb: str, body: "Any") -> "Any":
+    def _result(self, verb: str, body: Any) -> Any:
         if verb == "hello":
             return {"protocol": frames.PROTOCOL, "board": self._board.name}
         if verb == "clock":
@@ -75,13 +69,9 @@ class Server:
         return None if verb == "maintenance" else self._carry_out(verb, body)
 
     def _send(self) -> bool:
-        start = self._sent
-        while self._sent < len(self._reply):
-            taken = self._port.write(memoryview(self._reply)[self._sent :])
-            if not taken:
-                break
-            self._sent += taken
-        moved = self._sent > start
-        if self._sent == len(self._reply):
-            self._reply, self._sent = b"", 0
+        unsent, moved = self._unsent, False
+        while unsent and (taken := self._port.write(unsent[0])):
+            unsent[0], moved = memoryview(unsent[0])[taken:], True
+            if not unsent[0]:
+                unsent.pop(0)
         return moved

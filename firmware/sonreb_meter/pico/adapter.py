@@ -1,35 +1,33 @@
 """The Pico's side of the `Board` protocol in sonreb_meter/board.py."""
 
 import binascii
-import gc
 import os
 import time
 
 import machine
 
+from sonreb_meter.board import Port
+from sonreb_meter.hints import Any
 from sonreb_meter.pico import layout, pins
-from sonreb_meter.pico.battery import Battery
 from sonreb_meter.pico.clock import Clock
 from sonreb_meter.pico.display import Display
+from sonreb_meter.pico.heap import Heap
 from sonreb_meter.pico.keypad import SCAN_MS, Keypad
 from sonreb_meter.pico.ports import InstrumentPort, LaptopPort
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from sonreb_meter.board import Port
-
 WATCHDOG_MS = 8300  # the RP2040 counts to 8388 at most
-IDLE_MS = 3
+IDLE_MS = 2
 USB_DRAIN_MS = 100
 BEEP_HZ = 4000  # the sounder's resonance
+# Three AA cells, read through the Pico's own supply divider.
+EMPTY_MV, FULL_MV, DIODE_DROP_MV = 3 * 1050, 3 * 1500, 250
+FULL_SCALE_MV, SAMPLES = 3 * 3300, 8
 
 
 class Pico:
     """Ports, clock, storage, keys and display."""
 
-    def __init__(self, display: Display, keypad: Keypad, built_in_model: "Any" = None) -> None:
+    def __init__(self, display: Display, keypad: Keypad, built_in_model: Any = None) -> None:
         self.name = binascii.hexlify(machine.unique_id()).decode()
         self.folder = layout.DATA_FOLDER
         self.built_in_model = built_in_model
@@ -40,10 +38,11 @@ class Pico:
         self._display = display
         self._keypad = keypad
         self._clock = Clock()
-        self._battery = Battery()
+        self._on_usb = machine.Pin(pins.USB_POWER, machine.Pin.IN)
+        self._supply = machine.ADC(machine.Pin(pins.SUPPLY_THIRD))
         self._beeper = machine.PWM(machine.Pin(pins.BEEPER), freq=BEEP_HZ, duty_u16=0)
         self._beep_ends_ms: Any = None
-        self._has_drawn = False
+        self._heap = Heap()
         self._ticks_ms = time.ticks_ms()
         # One repeating timer: a full queue drops callbacks, and must not drop the only one that
         # ends a beep. It is kept, because collecting it would stop it.
@@ -67,7 +66,7 @@ class Pico:
 
     def show(self, pixels: bytearray) -> None:
         self._display.show(pixels)
-        self._has_drawn = True
+        self._heap.has_drawn = True
 
     def set_display(self, awake: bool) -> None:
         self._display.set_awake(awake)
@@ -85,7 +84,14 @@ class Pico:
             self._beeper.duty_u16(0)
 
     def battery_percent(self) -> int | None:
-        return self._battery.percent()
+        """An alkaline cell's voltage falls roughly in step with its charge. USB power hides it."""
+        if self._on_usb.value():
+            return None
+        counts = 0
+        for _ in range(SAMPLES):  # no generator: an idle meter must make no garbage
+            counts += self._supply.read_u16()
+        cells_mv = counts // SAMPLES * FULL_SCALE_MV // 65535 + DIODE_DROP_MV
+        return max(0, min(100, 100 * (cells_mv - EMPTY_MV) // (FULL_MV - EMPTY_MV)))
 
     def free_bytes(self) -> int:
         _, block_bytes, _, free_blocks = os.statvfs(self.folder)[:4]
@@ -93,11 +99,8 @@ class Pico:
 
     def rest(self, busy: bool) -> None:
         self._watchdog.feed()
-        if not busy and self._has_drawn:
-            # Now, while the operator reads: it takes 20 ms, and an idle loop makes no garbage.
-            self._has_drawn = False
-            gc.collect()
-        elif not busy:
+        self._heap.tend(busy)
+        if not busy:
             time.sleep_ms(IDLE_MS)
 
     def restart(self, maintenance: bool) -> None:

@@ -5,6 +5,7 @@ import time
 from machine import I2C, Pin
 
 from sonreb_meter.pico import pins
+from sonreb_meter.rules.dates import clock_fields, clock_seconds
 
 ADDRESS = 0x68
 TIME_REGISTER = 0x00  # seconds, minutes, hours, weekday, day, month, year: two digits a byte
@@ -13,13 +14,6 @@ STATUS_REGISTER = 0x0F
 RUN_ON_BATTERY = b"\x04"  # oscillator enabled, square wave and alarms off
 HAS_STOPPED = 0x80
 TWELVE_HOUR = 0x40
-# The port's calendar overflows in 2038, so it is only asked about 2000 to 2003, which then repeat.
-FOUR_YEARS_S = 1461 * 86400
-
-
-def _year_2000() -> int:
-    """In the port's own epoch."""
-    return time.mktime((2000, 1, 1, 0, 0, 0, 0, 0))
 
 
 def _free_the_bus() -> None:
@@ -54,16 +48,12 @@ class Clock:
         second, minute, hour, _, day, month, year = [
             (digits >> 4) * 10 + (digits & 15) for digits in registers[:7]
         ]
-        if not (1 <= month <= 12 and day):
-            return None
-        early = time.mktime((2000 + year % 4, month, day, hour, minute, second, 0, 0))
-        return early - _year_2000() + year // 4 * FOUR_YEARS_S
+        return clock_seconds(year, month, day, hour, minute, second) or None
 
     def set(self, seconds: int) -> None:
         """Set the time, and only then mark it as good."""
-        cycles, early = divmod(seconds, FOUR_YEARS_S)
-        year, month, day, hour, minute, second = time.localtime(_year_2000() + early)[:6]
-        fields = (second, minute, hour, 1, day, month, (year + 4 * cycles) % 100)
+        year, month, day, hour, minute, second = clock_fields(seconds)
+        fields = (second, minute, hour, 1, day, month, year % 100)
         digits = bytes((field // 10) << 4 | field % 10 for field in fields)
         try:
             self._bus.writeto_mem(ADDRESS, TIME_REGISTER, digits)

@@ -17,8 +17,7 @@ WAKE = (
     b"\x27\x81" + bytes((CONTRAST,)) + b"\xac\x00\xaf"  # regulator, contrast, no indicator, on
 )
 SLEEP = b"\xae\xa5"  # display off followed by all points on is the controller's sleep command
-SET_PAGE = 0xB0
-COLUMN_0 = b"\x10\x00"
+PAGE_STARTS = [bytes((0xB0 | page, 0x10, 0)) for page in range(HEIGHT // 8)]  # and column 0
 
 
 class Display:
@@ -30,7 +29,7 @@ class Display:
         self._backlight = Pin(pins.BACKLIGHT, Pin.OUT, value=0)
         self._spi = SPI(
             pins.DISPLAY_SPI,
-            baudrate=2_000_000,
+            baudrate=4_000_000,
             sck=Pin(pins.DISPLAY_CLOCK),
             mosi=Pin(pins.DISPLAY_DATA),
         )
@@ -44,8 +43,8 @@ class Display:
     def show(self, pixels: bytearray) -> None:
         """Draw 8 pages of 128 columns."""
         view = memoryview(pixels)
-        for page in range(HEIGHT // 8):
-            self._send(bytes((SET_PAGE | page,)) + COLUMN_0, is_data=False)
+        for page, start in enumerate(PAGE_STARTS):
+            self._send(start, is_data=False)
             self._send(view[page * WIDTH : (page + 1) * WIDTH], is_data=True)
 
     def set_awake(self, awake: bool) -> None:

@@ -7,7 +7,7 @@ from machine import Pin
 from sonreb_meter.board import KEY_ROWS
 from sonreb_meter.pico import pins
 
-SCAN_MS = 4
+SCAN_MS = 3
 STEADY_SCANS = 3  # longer than the 5 ms for which the keys bounce
 QUEUE_LENGTH = 16
 SETTLE_US = 20  # for a column's pull-up to charge the membrane and its cable
@@ -34,10 +34,13 @@ class Keypad:
         self._head = self._tail = 0
 
     def key_down(self) -> int:
-        """The index in KEYS of the key that is down now, NO_KEY or SEVERAL_KEYS."""
+        """The index in KEYS of a new press, NO_KEY, or SEVERAL_KEYS until a release."""
         one, two, three, four = self._columns
         if one.value() and two.value() and three.value() and four.value():
             return NO_KEY  # Between scans every row is low, so this is all that it takes to tell.
+        return self._search() if self._released else SEVERAL_KEYS
+
+    def _search(self) -> int:
         for row in self._rows:
             row.value(1)
         found = NO_KEY

@@ -27,7 +27,7 @@ def shown_basis(model_basis: str, grades: str) -> str:
     return "cube" if grades == "is456" else model_basis
 
 
-def limits_mpa(grades: str, basis: str) -> "tuple[int, ...]":
+def limits_mpa(grades: str, basis: str) -> tuple[int, ...]:
     """The least strength of each class, rising, on a basis that `shown_basis` gave."""
     if grades == "is456":
         return IS456_CUBE_MPA

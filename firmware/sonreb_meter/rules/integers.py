@@ -1,8 +1,6 @@
 """Whole-number arithmetic and text, alike on CPython and on single-precision MicroPython."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from sonreb_meter.hints import Sequence
 
 
 def divide(numerator: int, denominator: int) -> int:
@@ -10,7 +8,7 @@ def divide(numerator: int, denominator: int) -> int:
     return (2 * numerator + denominator) // (2 * denominator)
 
 
-def twice_median(values: "Sequence[int]") -> int:
+def twice_median(values: Sequence[int]) -> int:
     """Doubled, so that the median of an even count stays whole."""
     ordered = sorted(values)
     return ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]

@@ -8,4 +8,4 @@ def key(name: str) -> str:
 
 def differ(one: str, other: str) -> bool:
     """Whether both are given, and name different things."""
-    return bool(one and other) and key(one) != key(other)
+    return bool(one and other) and one != other and key(one) != key(other)

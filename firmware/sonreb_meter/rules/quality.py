@@ -14,12 +14,12 @@ REBOUND_CLASSES = ((401, "very good"), (300, "good"), (200, "fair"), (0, "poor")
 _RANKS = {"excellent": 3, "very good": 3, "good": 2, "medium": 1, "fair": 1}
 
 
-def velocity_band(vp_m_s: "int | None", edition: str = DEFAULT_EDITION) -> str:
+def velocity_band(vp_m_s: int | None, edition: str = DEFAULT_EDITION) -> str:
     """The band of a velocity, first rounded to 0.01 km/s as the tables are; "" without one."""
     return "" if vp_m_s is None else _band((vp_m_s + 5) // 10 * 10, EDITIONS[edition])
 
 
-def rebound_class(rn_tenths: "int | None") -> str:
+def rebound_class(rn_tenths: int | None) -> str:
     """The textbook surface class of an R value; "" without one."""
     return "" if rn_tenths is None else _band(rn_tenths, REBOUND_CLASSES)
 
@@ -29,7 +29,7 @@ def disagree(band: str, surface: str) -> bool:
     return bool(band and surface) and abs(_RANKS.get(band, 0) - _RANKS.get(surface, 0)) >= 2
 
 
-def _band(value: int, bands: "tuple[tuple[int, str], ...]") -> str:
+def _band(value: int, bands: tuple[tuple[int, str], ...]) -> str:
     for least, name in bands:
         if value >= least:
             return name

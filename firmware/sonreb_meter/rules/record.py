@@ -4,9 +4,7 @@ A record is a version byte, a number whose bits say which of FIELDS follow, then
 FIELDS and WORDS may only ever grow at their ends: stored records depend on their order.
 """
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from sonreb_meter.hints import Any, Parts
 
 FORMAT = 1
 POINT, ANVIL, CRACK = "point", "anvil", "crack"
@@ -16,97 +14,59 @@ REMARKS = ("cracked", "honeycombed", "spalled", "damp", "over a bar")
 class Record:
     """One stored measurement. A field that is not given is None, "" or ()."""
 
-    if TYPE_CHECKING:
-        kind: str
-        supersedes: "int | None"  # sequence number, on the same meter
-        job: str
-        region: str
-        element: str
-        point: str
-        time: "int | None"  # local seconds since 2000
-        model: str
-        impacts_tenths: "tuple[int, ...]"
-        rule: str
-        edition: str
-        scale: str
-        direction_deg: "int | None"
-        transits_tenths: "tuple[int, ...]"  # as the instrument showed them, zero included
-        path_mm: "int | None"  # the step, if indirect; the nearer distance, for a crack
-        arrangement: str
-        rn_tenths: "int | None"  # horizontal equivalent
-        vp_m_s: "int | None"
-        estimate_tenths: "int | None"
-        lower_tenths: "int | None"
-        upper_tenths: "int | None"
-        basis: str
-        grades: str
-        grade: str
-        bands: str
-        cores: "int | None"
-        flags: "tuple[str, ...]"
-        zero_tenths: "int | None"
-        set_aside_tenths: "tuple[int, ...]"  # transit times that were repeated
-        carbonation_tenths: "int | None"
-        digest: str  # of each uploaded test's content, with a space between
-        anvil_tenths: "int | None"
-        tolerance_tenths: "int | None"
-        depth_tenths: "int | None"
-        remark: str  # what the operator saw: on the meter, one of REMARKS
+    kind = job = region = element = point = ""
+    supersedes: int | None = None  # sequence number, on the same meter
+    time: int | None = None  # local seconds since 2000
+    flags: tuple[str, ...] = ()
+    remark = ""  # what the operator saw: on the meter, one of REMARKS
+    digest = ""  # of each uploaded test's content, with a space between
+    carbonation_tenths: int | None = None
 
-    def __init__(self, kind: str = POINT, **fields: "Any") -> None:
+    impacts_tenths: tuple[int, ...] = ()
+    rule = edition = scale = ""
+    direction_deg: int | None = None
+
+    transits_tenths: tuple[int, ...] = ()  # as the instrument showed them, zero included
+    set_aside_tenths: tuple[int, ...] = ()  # transit times that were repeated
+    zero_tenths: int | None = None
+    path_mm: int | None = None  # the step, if indirect; the nearer distance, for a crack
+    arrangement = ""
+
+    rn_tenths: int | None = None  # horizontal equivalent
+    vp_m_s: int | None = None
+    model = basis = grade = bands = ""
+    grades = ""  # the system of classes, if the job's standard has any
+    cores: int | None = None
+    estimate_tenths: int | None = None
+    lower_tenths: int | None = None
+    upper_tenths: int | None = None
+
+    anvil_tenths: int | None = None
+    tolerance_tenths: int | None = None
+    depth_tenths: int | None = None
+
+    def __init__(self, kind: str = POINT, **fields: Any) -> None:
         self.kind = kind
         for name, value in fields.items():
             getattr(Record, name)
             setattr(self, name, value)
 
-    def copy(self, **changes: "Any") -> "Record":
+    def copy(self, **changes: Any) -> "Record":
         """The same record with some fields changed."""
         return Record(**dict(self.__dict__, **changes))
 
 
-_NUMBER, _TEXT, _NUMBERS, _TEXTS = range(4)
-FIELDS = (
-    ("kind", _TEXT),
-    ("supersedes", _NUMBER),
-    ("job", _TEXT),
-    ("region", _TEXT),
-    ("element", _TEXT),
-    ("point", _TEXT),
-    ("time", _NUMBER),
-    ("model", _TEXT),
-    ("impacts_tenths", _NUMBERS),
-    ("rule", _TEXT),
-    ("edition", _TEXT),
-    ("scale", _TEXT),
-    ("direction_deg", _NUMBER),
-    ("transits_tenths", _NUMBERS),
-    ("path_mm", _NUMBER),
-    ("arrangement", _TEXT),
-    ("rn_tenths", _NUMBER),
-    ("vp_m_s", _NUMBER),
-    ("estimate_tenths", _NUMBER),
-    ("lower_tenths", _NUMBER),
-    ("upper_tenths", _NUMBER),
-    ("basis", _TEXT),
-    ("grades", _TEXT),
-    ("grade", _TEXT),
-    ("bands", _TEXT),
-    ("cores", _NUMBER),
-    ("flags", _TEXTS),
-    ("zero_tenths", _NUMBER),
-    ("set_aside_tenths", _NUMBERS),
-    ("carbonation_tenths", _NUMBER),
-    ("digest", _TEXT),
-    ("anvil_tenths", _NUMBER),
-    ("tolerance_tenths", _NUMBER),
-    ("depth_tenths", _NUMBER),
-    ("remark", _TEXT),
-)
 LABEL_FIELDS = 6
-_EMPTY = (None, "", (), ())
-
-# Each of these is stored as one byte. Any other text is spelled out.
 # fmt: off
+FIELDS = (
+    "kind", "supersedes", "job", "region", "element", "point", "time", "model",
+    "impacts_tenths", "rule", "edition", "scale", "direction_deg",
+    "transits_tenths", "path_mm", "arrangement", "rn_tenths", "vp_m_s",
+    "estimate_tenths", "lower_tenths", "upper_tenths", "basis", "grades", "grade", "bands", "cores",
+    "flags", "zero_tenths", "set_aside_tenths", "carbonation_tenths", "digest",
+    "anvil_tenths", "tolerance_tenths", "depth_tenths", "remark",
+)
+# Each of these is stored as one byte. Any other text is spelled out.
 WORDS = (
     "point", "anvil", "crack", "trimmed12", "astm-c805", "en12504", "jgj23", "is516",
     "1992", "2001", "2008", "2011", "2012", "2020", "2021", "r", "r-corrected", "q",
@@ -121,51 +81,43 @@ WORDS = (
 )
 # fmt: on
 
-for _name, _form in FIELDS:
-    setattr(Record, _name, _EMPTY[_form])
-
 
 def encode(record: Record) -> bytes:
     """The record's stored form."""
-    present = 0
-    body = bytearray()
-    for index, (name, form) in enumerate(FIELDS):
+    present, head, body = 0, bytearray((FORMAT,)), bytearray()
+    for index, name in enumerate(FIELDS):
         value = getattr(record, name)
-        if value is not None and (value or form == _NUMBER):
+        if value or value == 0:
             present |= 1 << index
-            _put_field(body, form, value)
-    head = bytearray((FORMAT,))
+            _put_field(body, value)
     _put(head, present)
     return bytes(head + body)
 
 
-def repeating_parts(record: Record) -> "tuple[bytes, bytes]":
+def repeating_parts(record: Record) -> Parts:
     """Two stretches of the stored form that a region's records share: its names, and its model."""
     names = bytearray()
-    for name in (record.job, record.region):
-        if name:
-            _put_field(names, _TEXT, name)
+    for name in filter(None, (record.job, record.region)):
+        _put_text(names, name)
     return bytes(names), record.model.encode()
 
 
 def decode(payload: bytes, field_count: int = len(FIELDS)) -> Record:
     """The record in `payload`, or ValueError. LABEL_FIELDS reads just enough to tell whose."""
-    if payload[:1] != bytes((FORMAT,)):
+    if not payload or payload[0] != FORMAT:
         raise ValueError("the record is not of format %d: a newer sonreb may read it" % FORMAT)
-    reader = _Reader(payload)
-    record = Record()
+    reader, record = _Reader(payload), Record()
     try:
         present = reader.unsigned()
-        for index in range(field_count):
+        for name in FIELDS[:field_count]:
             if present & 1:
-                name, form = FIELDS[index]
-                setattr(record, name, reader.field(form))
+                setattr(record, name, reader.field(name))
             present >>= 1
+        if field_count < len(FIELDS) or (not present and reader.offset == len(payload)):
+            return record
     except (IndexError, UnicodeError):
-        raise ValueError("the record is damaged")
-    if field_count == len(FIELDS) and (present or reader.offset != len(payload)):
-        raise ValueError("the record is damaged")
-    return record
+        pass
+    raise ValueError("the record is damaged")
 
 
 def _put(out: bytearray, unsigned: int) -> None:
@@ -175,58 +127,67 @@ def _put(out: bytearray, unsigned: int) -> None:
     out.append(unsigned)
 
 
-def _put_field(out: bytearray, form: int, value: "Any") -> None:
-    if form == _NUMBER:
-        _put(out, 2 * value if value >= 0 else -2 * value - 1)
-    elif form == _TEXT and value in WORDS:
-        _put(out, 2 * WORDS.index(value) + 1)
-    elif form == _TEXT:
-        spelled = value.encode()
-        _put(out, 2 * len(spelled))
-        out.extend(spelled)
-    else:
+def _put_field(out: bytearray, value: Any) -> None:
+    if isinstance(value, str):
+        _put_text(out, value)
+    elif isinstance(value, (tuple, list)):
         _put(out, len(value))
         previous = 0
         for item in value:
-            if form == _TEXTS:
-                _put_field(out, _TEXT, item)
-            else:
-                # Neighbouring readings are close, so most differences fit one byte.
-                step, previous = item - previous, item
-                _put(out, 2 * step if step >= 0 else -2 * step - 1)
+            if isinstance(item, str):
+                _put_text(out, item)
+            else:  # Neighbouring readings are close, so most differences fit one byte.
+                _put_number(out, item - previous)
+                previous = item
+    else:
+        _put_number(out, value)
+
+
+def _put_number(out: bytearray, number: int) -> None:
+    _put(out, 2 * number if number >= 0 else -2 * number - 1)
+
+
+def _put_text(out: bytearray, text: str) -> None:
+    if text in WORDS:
+        _put(out, 2 * WORDS.index(text) + 1)
+    else:
+        spelled = text.encode()
+        _put(out, 2 * len(spelled))
+        out.extend(spelled)
 
 
 class _Reader:
+    """Its methods are small because MicroPython calls a larger one through the heap."""
+
     def __init__(self, payload: bytes) -> None:
-        self.payload = payload
-        self.offset = 1
+        self.payload, self.offset = payload, 1
 
-    def unsigned(self) -> int:
-        value = 0
-        for shift in range(0, 63, 7):
-            byte = self.payload[self.offset]
-            self.offset += 1
-            value |= (byte & 127) << shift
-            if byte < 128:
-                return value
-        raise IndexError
-
-    def field(self, form: int) -> "Any":
-        lead = self.unsigned()
-        if form == _NUMBER:
-            return -(lead + 1) // 2 if lead & 1 else lead // 2
-        if form == _TEXT:
-            return WORDS[lead // 2] if lead & 1 else self._spelled(lead // 2)
-        if lead > len(self.payload):
+    def unsigned(self, most_bytes: int = 9) -> int:
+        if not most_bytes:
             raise IndexError
-        items = [self.field(_TEXT if form == _TEXTS else _NUMBER) for _ in range(lead)]
-        if form == _NUMBERS:
-            for index in range(1, lead):
-                items[index] += items[index - 1]
-        return tuple(items)
+        byte = self.payload[self.offset]
+        self.offset += 1
+        return byte if byte < 128 else byte & 127 | self.unsigned(most_bytes - 1) << 7
 
-    def _spelled(self, size: int) -> str:
-        self.offset += size
+    def number(self) -> int:
+        lead = self.unsigned()
+        return -(lead + 1) // 2 if lead & 1 else lead // 2
+
+    def text(self) -> str:
+        lead = self.unsigned()
+        if lead & 1:
+            return WORDS[lead // 2]
+        self.offset += lead // 2
         if self.offset > len(self.payload):
             raise IndexError
-        return self.payload[self.offset - size : self.offset].decode()
+        return self.payload[self.offset - lead // 2 : self.offset].decode()
+
+    def field(self, name: str) -> Any:
+        empty = getattr(Record, name)
+        return self.number() if empty is None else self.text() if empty == "" else self.items(name)
+
+    def items(self, name: str) -> tuple:
+        items: list = [0]
+        for _ in range(min(self.unsigned(), len(self.payload))):
+            items.append(self.text() if name == "flags" else items[-1] + self.number())
+        return tuple(items[1:])

@@ -1,15 +1,11 @@
 """From a record's raw readings to its results. The laptop calls this after an amendment."""
 
+from sonreb_meter.hints import Any
 from sonreb_meter.rules import angle, flags, quality, series, strength, velocity
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from sonreb_meter.rules.record import Record
+from sonreb_meter.rules.record import Record
 
 
-def reduce_readings(record: "Record") -> "tuple[int | None, int | None, list[str]]":
+def reduce_readings(record: Record) -> tuple[int | None, int | None, list[str]]:
     """A point's rebound number in tenths, its velocity in m/s, and its flags without a model's.
 
     Flags that record what happened on site, such as no-signal, are carried over.
@@ -25,7 +21,7 @@ def reduce_readings(record: "Record") -> "tuple[int | None, int | None, list[str
     return rn_tenths, vp_m_s, found
 
 
-def add_results(record: "Record", model: "Any") -> None:
+def add_results(record: Record, model: Any) -> None:
     """Fill in a point's readings, strength, class and flags from its raw readings."""
     record.rn_tenths, record.vp_m_s, found = reduce_readings(record)
     result = strength.estimate(
@@ -46,18 +42,18 @@ def add_results(record: "Record", model: "Any") -> None:
     record.flags = result.flags + tuple(found)
 
 
-def net_times(record: "Record") -> "list[int]":
+def net_times(record: Record) -> list[int]:
     """The transit times less the probes' zero."""
     return [time - (record.zero_tenths or 0) for time in record.transits_tenths]
 
 
-def anvil_passed(check: "Record") -> bool:
+def anvil_passed(check: Record) -> bool:
     """Whether every blow on the anvil lay within the tolerance of the maker's value."""
     nominal, tolerance = check.anvil_tenths or 0, check.tolerance_tenths or 0
     return all(abs(rn - nominal) <= tolerance for rn in check.impacts_tenths)
 
 
-def _rebound_number(record: "Record", found: "list[str]") -> "int | None":
+def _rebound_number(record: Record, found: list[str]) -> int | None:
     impacts = [rn for rn in record.impacts_tenths if series.is_possible(rn)]
     if len(impacts) < len(record.impacts_tenths):
         found.append(flags.IMPOSSIBLE)
@@ -78,7 +74,7 @@ def _rebound_number(record: "Record", found: "list[str]") -> "int | None":
     return angle.to_horizontal(rn_tenths, record.direction_deg)
 
 
-def _velocity(record: "Record", found: "list[str]") -> "int | None":
+def _velocity(record: Record, found: list[str]) -> int | None:
     if not record.path_mm:
         if flags.CHECK_PATH not in found:
             found.append(flags.CHECK_PATH)

@@ -1,10 +1,7 @@
 """Reduces a series of impacts to one rebound number. All readings are in tenths."""
 
+from sonreb_meter.hints import Sequence
 from sonreb_meter.rules.integers import divide, twice_median
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 DEFAULT_RULE = "trimmed12"
 MIN_IMPACTS = {"trimmed12": 12, "astm-c805": 10, "en12504": 9, "jgj23": 16, "is516": 6}
@@ -34,8 +31,8 @@ def is_possible(rn_tenths: int) -> bool:
 
 
 def reduce_series(
-    impacts_tenths: "Sequence[int]", rule: str = DEFAULT_RULE, edition: str = ""
-) -> "int | None":
+    impacts_tenths: Sequence[int], rule: str = DEFAULT_RULE, edition: str = ""
+) -> int | None:
     """The series' result, or None if the rule voids it or it is shorter than the rule asks."""
     if rule not in EDITIONS or (edition and edition not in EDITIONS[rule]):
         raise ValueError("unknown series rule: %s %s" % (rule, edition))
@@ -50,22 +47,22 @@ def reduce_series(
     return _trimmed_mean(impacts_tenths, 3 if rule == "jgj23" else 1)
 
 
-def _trimmed_mean(impacts: "Sequence[int]", dropped_each_end: int) -> int:
+def _trimmed_mean(impacts: Sequence[int], dropped_each_end: int) -> int:
     kept = sorted(impacts)[dropped_each_end:-dropped_each_end]
     return divide(sum(kept), len(kept))
 
 
-def _mean_within_six(impacts: "Sequence[int]") -> "int | None":
+def _mean_within_six(impacts: Sequence[int]) -> int | None:
     count, total = len(impacts), sum(impacts)
     kept = [rn for rn in impacts if abs(count * rn - total) <= 60 * count]
     return None if count - len(kept) > 2 else 10 * divide(sum(kept), 10 * len(kept))
 
 
-def _median(impacts: "Sequence[int]", edition: str) -> "int | None":
+def _median(impacts: Sequence[int], edition: str) -> int | None:
     return None if scattered(impacts, edition) else 10 * divide(twice_median(impacts), 20)
 
 
-def scattered(impacts: "Sequence[int]", edition: str = "") -> bool:
+def scattered(impacts: Sequence[int], edition: str = "") -> bool:
     """Whether EN 12504-2 rejects the series. No mean, however trimmed, speaks for such a spot."""
     doubled = twice_median(impacts)
     if edition == "2001":
@@ -76,7 +73,7 @@ def scattered(impacts: "Sequence[int]", edition: str = "") -> bool:
     return 5 * strays > len(impacts)
 
 
-def _mean_without_outliers(impacts: "Sequence[int]") -> int:
+def _mean_without_outliers(impacts: Sequence[int]) -> int:
     """One pass of Grubbs's test stands in for the outlier procedure that IS 516 cites."""
     count, total = len(impacts), sum(impacts)
     limit = 100 + _GRUBBS[min(count, MAX_IMPACTS) - MIN_IMPACTS["is516"]]

@@ -5,25 +5,9 @@ The laptop calls `choose` and `cautions` too, so both hold a result back for the
 
 import struct
 
+from sonreb_meter.hints import Any, Container, Sequence
+from sonreb_meter.rules import flags as flag
 from sonreb_meter.rules import grading, names
-from sonreb_meter.rules.flags import (
-    BELOW_CLASSES,
-    BELOW_RANGE,
-    CARBONATED,
-    FAILURES,
-    INDICATIVE,
-    MISSING_READING,
-    OTHER_ARRANGEMENT,
-    OTHER_JOB,
-    OTHER_REGION,
-    OUT_OF_RANGE,
-    Q_HAMMER,
-)
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container, Sequence
-    from typing import Any
 
 MODEL_FORMAT = 1
 MAX_STRENGTH_MPA = 200
@@ -37,7 +21,7 @@ class Strength:
     """A point's result. The strengths are tenths of a MPa on `basis`, or None."""
 
     def __init__(
-        self, tenths: "Sequence[int | None]", basis: str, grade: str, flags: "Sequence[str]"
+        self, tenths: Sequence[int | None], basis: str, grade: str, flags: Sequence[str]
     ) -> None:
         self.estimate_tenths, self.lower_tenths, self.upper_tenths = tenths
         self.basis = basis
@@ -46,18 +30,18 @@ class Strength:
 
 
 def estimate(
-    model: "Any",
-    rn_tenths: "int | None",
-    vp_m_s: "int | None",
+    model: Any,
+    rn_tenths: int | None,
+    vp_m_s: int | None,
     grades: str = "en206",
     arrangement: str = "direct",
     *,
     job: str = "",
     region: str = "",
-    carbonation_mm: "float | None" = None,
-    flags: "Container[str]" = (),
+    carbonation_mm: float | None = None,
+    flags: Container[str] = (),
 ) -> Strength:
-    """The result of a model module for readings that came with `flags`."""
+    """The result of a model module for readings that came with `flags`. `grades` may be ""."""
     basis = grading.shown_basis(model.BASIS, grades)
     name = choose(model.RANGES, rn_tenths is not None, vp_m_s is not None, flags)
     if not name:
@@ -72,35 +56,28 @@ def estimate(
     for value, (least, most) in zip(checked, model.RANGES[name]):
         below = below or value < least
         above = above or value > most
-    added, classed = cautions(
-        (model.CORES, model.JOB, model.REGION, model.ARRANGEMENT),
-        name,
-        (job, region, arrangement),
-        (carbonation_mm or 0) > MAX_CARBONATION_MM,
-        below,
-        above,
-    )
-    grade = grading.grade(tenths[1], basis, grades) if classed else ""
-    if classed and not grade:
-        added.append(BELOW_CLASSES)
+    calibration = (model.CORES, model.JOB, model.REGION, model.ARRANGEMENT)
+    place, carbonated = (job, region, arrangement), (carbonation_mm or 0) > MAX_CARBONATION_MM
+    added, classed = cautions(calibration, name, place, carbonated, below, above)
+    grade = grading.grade(tenths[1], basis, grades) if classed and grades else ""
+    if classed and grades and not grade:
+        added.append(flag.BELOW_CLASSES)
     return Strength(tenths, basis, grade, added)
 
 
-def carbonation_factor(per_mm: float, depth_mm: "float | None") -> float:
+def carbonation_factor(per_mm: float, depth_mm: float | None) -> float:
     """JGJ/T 23's term: the depth counts to the nearest 0.5 mm, and up to 6 mm."""
     return 10 ** (-per_mm * int(2 * min(depth_mm or 0, 6) + 0.5) / 2)
 
 
-def choose(
-    estimators: "Container[str]", has_rn: bool, has_vp: bool, flags: "Container[str]"
-) -> str:
+def choose(estimators: Container[str], has_rn: bool, has_vp: bool, flags: Container[str]) -> str:
     """The estimator for the readings at hand, or "".
 
     Where one test failed, the other reading alone would flatter the concrete.
     """
     if _failed(flags):
         return ""
-    scale = "_q" if Q_HAMMER in flags else ""
+    scale = "_q" if flag.Q_HAMMER in flags else ""
     if has_rn and has_vp and "combined" + scale in estimators:
         return "combined" + scale
     if has_rn and "rebound" + scale in estimators:
@@ -108,19 +85,19 @@ def choose(
     return "upv" if has_vp and "upv" in estimators else ""
 
 
-def why_no_estimate(flags: "Container[str]") -> "list[str]":
+def why_no_estimate(flags: Container[str]) -> list[str]:
     """The flag for a point without an estimator, unless its own flags already explain."""
-    return [] if _failed(flags) or Q_HAMMER in flags else [MISSING_READING]
+    return [] if _failed(flags) or flag.Q_HAMMER in flags else [flag.MISSING_READING]
 
 
 def cautions(
-    calibration: "tuple[int, str, str, str]",
+    calibration: tuple[int, str, str, str],
     estimator: str,
-    place: "tuple[str, str, str]",
+    place: tuple[str, str, str],
     carbonated: bool,
     below: bool,
     above: bool,
-) -> "tuple[list[str], bool]":
+) -> tuple[list[str], bool]:
     """An estimate's flags, and whether it may have a class.
 
     `calibration` is the model's (cores, job, region, arrangement), `place` the point's
@@ -130,24 +107,24 @@ def cautions(
     job, region, arrangement = place
     flags = []
     if below or above:
-        flags.append(OUT_OF_RANGE)
+        flags.append(flag.OUT_OF_RANGE)
     if below:
-        flags.append(BELOW_RANGE)
+        flags.append(flag.BELOW_RANGE)
     if names.differ(job, own_job):
-        flags.append(OTHER_JOB)
+        flags.append(flag.OTHER_JOB)
     if names.differ(region, own_region):
-        flags.append(OTHER_REGION)
+        flags.append(flag.OTHER_REGION)
     uses_pulse = not estimator.startswith("rebound")
     if uses_pulse and own_arrangement and own_arrangement != (arrangement or "direct"):
-        flags.append(OTHER_ARRANGEMENT)
+        flags.append(flag.OTHER_ARRANGEMENT)
     classed = not flags
     if carbonated and estimator not in ("upv", "mix"):
-        flags.append(CARBONATED)
+        flags.append(flag.CARBONATED)
         classed = classed and cores > 0
-    return (flags if cores else [INDICATIVE] + flags), classed
+    return (flags if cores else [flag.INDICATIVE] + flags), classed
 
 
-def check(model: "Any") -> None:
+def check(model: Any) -> None:
     """Raise ValueError unless this firmware can run the module and it gives its test vectors."""
     found = getattr(model, "FORMAT", None)
     if found != MODEL_FORMAT:
@@ -163,7 +140,7 @@ def check(model: "Any") -> None:
         raise ValueError("the model does not run: %r" % error)
 
 
-def _check_vectors(model: "Any", name: str) -> None:
+def _check_vectors(model: Any, name: str) -> None:
     vectors = model.VECTORS[name]
     size = struct.calcsize(VECTOR)
     if not vectors or len(vectors) % size:
@@ -176,17 +153,17 @@ def _check_vectors(model: "Any", name: str) -> None:
                 raise ValueError("the model fails a test vector for " + name)
 
 
-def _failed(flags: "Container[str]") -> bool:
-    return any(flag in flags for flag in FAILURES)
+def _failed(flags: Container[str]) -> bool:
+    return any(failure in flags for failure in flag.FAILURES)
 
 
-def _readings(name: str, rn_tenths: int, vp_m_s: int) -> "list[int]":
+def _readings(name: str, rn_tenths: int, vp_m_s: int) -> list[int]:
     if name.startswith("combined"):
         return [rn_tenths, vp_m_s]
     return [vp_m_s if name == "upv" else rn_tenths]
 
 
-def _run(model: "Any", name: str, readings: "list[int]") -> "list[float]":
+def _run(model: Any, name: str, readings: list[int]) -> list[float]:
     """Estimate, lower and upper end in MPa, held between 0 and the most that is shown."""
     inputs = [float(reading) for reading in readings]
     if name != "upv":

@@ -8,11 +8,7 @@ import io
 import struct
 from binascii import crc32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
-
-    Parts = tuple[bytes, bytes]
+from sonreb_meter.hints import Any, Parts
 
 MAX_PAYLOAD_BYTES = 1024
 SEQ_AT = 3
@@ -35,7 +31,7 @@ def pack(seq: int, job: str, payload: bytes) -> bytes:
     return body + struct.pack("<I", crc32(body))
 
 
-def shortened(entry: bytes, parts: "Parts", number: int) -> bytes:
+def shortened(entry: bytes, parts: Parts, number: int) -> bytes:
     """The entry with `parts` cut out. After its header come their number and their two offsets."""
     body = entry[_HEADER_BYTES:]
     one = body.index(parts[0])
@@ -49,7 +45,7 @@ def tag_of(stored: bytes) -> int:
     return stored[7] | stored[8] << 8
 
 
-def read(file: "BinaryIO", known: "dict[int, Parts]") -> "tuple[int, bytes]":
+def read(file: Any, known: dict[int, Parts]) -> tuple[int, bytes]:
     """The number and the payload of the file's next entry; (-1, b"") unless it is sound."""
     head = file.read(_HEADER_BYTES + 3)
     if len(head) < _HEADER_BYTES + 3:
@@ -68,7 +64,7 @@ def read(file: "BinaryIO", known: "dict[int, Parts]") -> "tuple[int, bytes]":
     return (seq, entry[_HEADER_BYTES:-_CRC_BYTES]) if crc32(entry) == 0x2144DF1C else (-1, b"")
 
 
-def run_from(seq: int, stored: bytes, known: "dict[int, Parts]") -> "list[bytes]":
+def run_from(seq: int, stored: bytes, known: dict[int, Parts]) -> list[bytes]:
     """The payloads of `seq` and those after it, up to the first that is not whole and sound."""
     file = io.BytesIO(stored)
     payloads: list[bytes] = []
@@ -77,6 +73,6 @@ def run_from(seq: int, stored: bytes, known: "dict[int, Parts]") -> "list[bytes]
     return payloads
 
 
-def parts_number(stored: bytes) -> "int | None":
+def parts_number(stored: bytes) -> int | None:
     """What the first entry needs of `known`."""
     return stored[_HEADER_BYTES] if stored and stored[0] == _SHORT else None

@@ -1,4 +1,4 @@
-"""Small JSON documents in the meter's folder, the crash note, and writes that can wait."""
+"""Small JSON documents in the meter's folder, and the crash note."""
 
 import errno
 import io
@@ -7,27 +7,26 @@ import os
 import sys
 from binascii import crc32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from sonreb_meter.board import Board
+from sonreb_meter.board import Board
+from sonreb_meter.hints import ON_CPYTHON, Any
 
 FORMAT = 2
 _OPENING = '{"format":%d,"crc":"%08x","data":'
 _DATA_START = len(_OPENING % (FORMAT, 0))
+# What changes with every point is kept apart, because littlefs tidies a folder after a few
+# changes, and that takes 100 ms longer in one with many files.
+BUSY = "now"
+SETTINGS = BUSY + "/settings.json"
 _CRASH = "crash.json"
 _CRASH_CHARACTERS = 400
 
-_ON_CPYTHON = sys.implementation.name == "cpython"
-if _ON_CPYTHON:
+if ON_CPYTHON:
     import traceback  # type: ignore[import-not-found, unused-ignore]
 
 # MicroPython has only rename, which replaces its target; on Windows, CPython's does not.
 replace = getattr(os, "replace", os.rename)
 # CPython would escape an emoji as two halves, which MicroPython reads as text that is no UTF-8.
-_UNESCAPED: dict = {"ensure_ascii": False} if _ON_CPYTHON else {}
+_UNESCAPED: dict = {"ensure_ascii": False} if ON_CPYTHON else {}
 
 
 class NewerFormat(Exception):
@@ -40,37 +39,29 @@ class NewerFormat(Exception):
         )
 
 
-class Backlog:
-    """Work on the flash that waits until the screen is drawn, and is then done in order.
-
-    A power cut before that is as one just before the key was pressed.
-    """
-
-    def __init__(self) -> None:
-        self._tasks: list[Callable[[], Any]] = []
-
-    def add(self, task: "Callable[[], Any]") -> None:
-        if task not in self._tasks:
-            self._tasks.append(task)
-
-    def work(self) -> bool:
-        """Do the oldest task, if there is one."""
-        if not self._tasks:
-            return False
-        self._tasks.pop(0)()
-        return True
-
-    def finish(self) -> None:
-        while self.work():
-            pass
+def prepare(board: Board) -> str:
+    """Make the folders, and return where the settings are: format 1 did not keep them apart."""
+    present = os.listdir(board.folder)
+    for name in {"log", BUSY} - set(present):
+        os.mkdir(board.folder + "/" + name)
+    return "settings.json" if "settings.json" in present else SETTINGS
 
 
-def to_json(value: "Any") -> bytes:
+def to_json(value: Any) -> bytes:
     """UTF-8 that both Pythons read alike."""
     return json.dumps(value, separators=(",", ":"), **_UNESCAPED).encode()
 
 
-def save(board: "Board", name: str, data: "Any") -> None:
+def sealed(text: bytes) -> bytes:
+    return text + (" %08x" % crc32(text)).encode()
+
+
+def unsealed(line: bytes) -> bytes:
+    """What `sealed` was given; b"" if the line is damaged."""
+    return line[:-9] if line[-9:] == (" %08x" % crc32(line[:-9])).encode() else b""
+
+
+def save(board: Board, name: str, data: Any) -> None:
     """Replace the document `name`, whole or not at all."""
     path = board.folder + "/" + name
     body = to_json(data) + b"}\n"
@@ -79,7 +70,7 @@ def save(board: "Board", name: str, data: "Any") -> None:
     replace(path + ".new", path)
 
 
-def load(board: "Board", name: str, default: "Any" = None) -> "Any":
+def load(board: Board, name: str, default: Any = None) -> Any:
     """The document's data; `default` if it is missing or damaged. Raises NewerFormat."""
     with open_to_read(board.folder + "/" + name) as file:
         content = file.read()
@@ -96,7 +87,7 @@ def load(board: "Board", name: str, default: "Any" = None) -> "Any":
     return default
 
 
-def open_to_read(path: str) -> "Any":
+def open_to_read(path: str) -> Any:
     """A file that was never written reads as empty. One that cannot be read must not."""
     try:
         return open(path, "rb")
@@ -115,7 +106,7 @@ def discard(path: str) -> None:
             raise
 
 
-def note_crash(board: "Board", problem: "BaseException | str") -> None:
+def note_crash(board: Board, problem: BaseException | str) -> None:
     """Keep the latest problem. Never raises, and a repeating one does not wear the flash."""
     try:
         text = (problem if isinstance(problem, str) else _traceback(problem))[-_CRASH_CHARACTERS:]
@@ -126,18 +117,18 @@ def note_crash(board: "Board", problem: "BaseException | str") -> None:
         pass  # There is nowhere left to report it, and the meter must carry on.
 
 
-def read_crash(board: "Board") -> "dict | None":
+def read_crash(board: Board) -> dict | None:
     """The note's `time` and `text`, for `sonreb meter info`."""
     return load(board, _CRASH)
 
 
-def clear_crash(board: "Board") -> None:
+def clear_crash(board: Board) -> None:
     discard(board.folder + "/" + _CRASH)
 
 
 def _traceback(error: BaseException) -> str:
     text = io.StringIO()
-    if _ON_CPYTHON:
+    if ON_CPYTHON:
         traceback.print_exception(error, file=text)
     else:
         sys.print_exception(error, text)

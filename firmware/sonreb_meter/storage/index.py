@@ -6,16 +6,13 @@ The file is the first record's number and then a slot of keys for each record. A
 
 import struct
 
+from sonreb_meter.board import Board
+from sonreb_meter.hints import Iterator
 from sonreb_meter.storage import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from sonreb_meter.board import Board
+from sonreb_meter.storage.backlog import Backlog
 
 SLOT_BYTES = 9
-_BLOCK_SLOTS = 256
+_BLOCK_SLOTS = 112
 _WRITTEN_TOGETHER = 20  # A write costs an erase, and what is not written is remade at power-on.
 _START = "<I"
 _START_BYTES = 4
@@ -24,7 +21,7 @@ _START_BYTES = 4
 class Index:
     """Has a slot for each record before `next_seq`."""
 
-    def __init__(self, board: "Board", backlog: files.Backlog, first: int, last: int) -> None:
+    def __init__(self, board: Board, backlog: Backlog, first: int, last: int) -> None:
         """`first` and `last` are the log's. After an erase, the index starts afresh."""
         self._path, self._backlog = board.folder + "/index", backlog
         with files.open_to_read(self._path) as file:
@@ -42,7 +39,11 @@ class Index:
     def add(self, slots: bytes) -> None:
         self._unwritten.extend(slots)
         if len(self._unwritten) >= _WRITTEN_TOGETHER * SLOT_BYTES:
-            self._backlog.add(self.write)
+            self._backlog.chores.add(self.write)
+
+    def drop_after(self, seq: int) -> None:
+        """Take back the slots of records that could not be stored."""
+        self._unwritten = self._unwritten[: (seq + 1 - self._first - self._written) * SLOT_BYTES]
 
     def write(self) -> None:
         with open(self._path, "ab" if self._written else "wb") as file:
@@ -51,46 +52,24 @@ class Index:
         self._written += len(self._unwritten) // SLOT_BYTES
         self._unwritten = bytearray()
 
-    def find(self, key: bytes, seq: int, step: int) -> "Iterator[int]":
-        """The numbers whose slots hold `key`: from `seq` upwards, or with `step` -1 downwards."""
-        slot = seq - self._first
-        slot = max(slot, 0) if step > 0 else min(slot, self.next_seq - 1 - self._first)
-        while slot >= 0:
-            start, block, found = self._next_block(key, slot, step)
-            if found < 0:
-                return
-            while found >= 0:
-                slot = start + found // SLOT_BYTES
-                yield self._first + slot
-                found = _find(block, key, slot + step - start, step)
-            slot = start + len(block) // SLOT_BYTES if step > 0 else start - 1
+    def find(self, key: bytes, first: int, last: int, step: int) -> Iterator[int]:
+        """The numbers from `first` to `last` whose slots hold `key`; with `step` -1, last first."""
+        low, high = max(first - self._first, 0), min(last + 1, self.next_seq) - self._first
+        while low < high and (slot := self._nearest(key, low, high, step)) >= 0:
+            yield self._first + slot
+            low, high = (slot + 1, high) if step > 0 else (low, slot)
 
-    def _next_block(self, key: bytes, slot: int, step: int) -> "tuple[int, bytearray, int]":
-        """From `slot` on, the first block with `key`: its first slot, itself, the key's offset."""
-        file, buffer = None, bytearray()
-        try:
-            while 0 <= slot < self.next_seq - self._first:
-                if slot >= self._written:
-                    start, block = self._written, self._unwritten[:]
-                else:
-                    if not file:  # Read into one buffer: so much garbage would cost a collection.
-                        file = open(self._path, "rb")  # noqa: SIM115
-                        buffer = bytearray(_BLOCK_SLOTS * SLOT_BYTES)
-                    start = slot - slot % _BLOCK_SLOTS
+    def _nearest(self, key: bytes, low: int, high: int, step: int) -> int:
+        search, written = bytearray.find if step > 0 else bytearray.rfind, self._written
+        start, end = max(low - written, 0) * SLOT_BYTES, max(high - written, 0) * SLOT_BYTES
+        unwritten_at = search(self._unwritten, key, start, end)
+        if low < written and (unwritten_at < 0 or step > 0):
+            starts = range(low, min(high, written), _BLOCK_SLOTS)
+            block = bytearray(_BLOCK_SLOTS * SLOT_BYTES)  # one for all, or the heap would fill
+            with open(self._path, "rb") as file:
+                for start in starts if step > 0 else reversed(starts):
                     file.seek(_START_BYTES + start * SLOT_BYTES)
-                    size = file.readinto(buffer)
-                    block = buffer if size == len(buffer) else buffer[:size]
-                found = _find(block, key, slot - start, step)
-                if found >= 0 or len(block) < SLOT_BYTES:
-                    return start, block, found
-                slot = start + len(block) // SLOT_BYTES if step > 0 else start - 1
-            return 0, buffer, -1
-        finally:
-            if file:
-                file.close()
-
-
-def _find(block: bytearray, key: bytes, slot: int, step: int) -> int:
-    if step > 0:
-        return block.find(key, slot * SLOT_BYTES)
-    return block.rfind(key, 0, (slot + 1) * SLOT_BYTES)
+                    end = min(file.readinto(block), (high - start) * SLOT_BYTES)
+                    if (at := search(block, key, 0, end)) >= 0:
+                        return start + at // SLOT_BYTES
+        return written + unwritten_at // SLOT_BYTES if unwritten_at >= 0 else -1

@@ -1,24 +1,25 @@
 """The records, numbered for ever upwards, in files of SEGMENT_RECORDS each.
 
-Which numbers exist is kept in the name of an empty file, `log-FORMAT-ID-FIRST-LAST`. One rename
-updates it, and no damage to the records can make the meter use a number twice.
+Adding to a segment takes up to three erases. So a record is first made safe alone, in a journal so
+small that littlefs writes it in place. The journal, and the name of an empty marker file,
+`log-FORMAT-ID-FIRST-LAST`, tell which numbers are used, whatever damage the segments suffer.
 """
 
+import io
 import os
 import struct
 from binascii import hexlify, unhexlify
 
+from sonreb_meter.board import Board
+from sonreb_meter.hints import Parts
 from sonreb_meter.storage import entries, files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sonreb_meter.board import Board
-    from sonreb_meter.storage.entries import Parts
+from sonreb_meter.storage.backlog import Backlog
 
 SEGMENT_RECORDS = 256  # More would slow a search; fewer would waste more of each last block.
 RESERVE_BYTES = 32 * 1024  # A full meter can still save settings, and littlefs can still erase.
 _TYPICAL_RECORD_BYTES = 150
 _SEARCH_BYTES = 1000
+_MARKED_EVERY = 32  # bounds the count at power-on, should the journal be damaged
 _ENOSPC = 28  # MicroPython's errno lacks the name.
 _MARKER = "log-%d-%s-%d-%d"
 
@@ -30,22 +31,28 @@ class LogFull(Exception):
 class Log:
     """Holds records `first_seq` to `last_seq`. Opening it takes no longer when it is long."""
 
-    def __init__(self, board: "Board", backlog: files.Backlog) -> None:
+    def __init__(self, board: Board, backlog: Backlog) -> None:
         self._board, self._backlog = board, backlog
         self._folder = board.folder + "/log"
-        self._staged: list[bytes] = []  # the last entries, as they will be stored
-        self._room_bytes: int | None = None
-        self._count_again_at = 0
+        self._room_bytes = self._count_again_at = 0
         self._marker = self._find_marker()
         self._id, first, last = self._marker.split("-")[2:]
-        self.first_seq, self.last_seq = int(first), int(last)
+        self._journal = "%s/%s/log-%s" % (board.folder, files.BUSY, self._id)
         self._names = _Names(board, backlog)
         self.parts = self._names.spelled
-        # Power may have failed between storing records and counting them.
-        while self._stored(self.last_seq + 1, 0):
+        with files.open_to_read(self._journal) as file:
+            entry = file.read()
+        journaled = entries.read(io.BytesIO(entry), self.parts)[0]
+        self.first_seq, self.last_seq = int(first), max(int(last), journaled)
+        while self._stored(self.last_seq + 1, 0):  # The power failed before they were counted.
             self.last_seq += 1
-        backlog.add(self._mark)
-        backlog.add(self.room)
+            board.rest(True)
+        self._safe_seq = self.last_seq
+        missing = self.count and journaled == self.last_seq and not self._stored(journaled, 0)
+        self._staged = [entry] if missing else []  # the last entries, until a segment has them
+        backlog.duties.add(self.commit)
+        backlog.duties.add(self._mark)
+        self.count_room()
 
     @property
     def meter(self) -> str:
@@ -57,19 +64,19 @@ class Log:
         return self.last_seq - self.first_seq + 1
 
     @property
-    def full(self) -> bool:
-        """As last counted."""
-        return self._room_bytes is not None and self._room_bytes < _TYPICAL_RECORD_BYTES
-
     def room(self) -> int:
-        """About how many more records fit. It is slow: littlefs walks every file."""
-        self._room_bytes = max(0, self._board.free_bytes() - RESERVE_BYTES)
-        self._count_again_at = self._room_bytes // 2 if self._room_bytes > 4096 else 0
-        return self._room_bytes // _TYPICAL_RECORD_BYTES
+        """About how many more records fit."""
+        return max(0, self._room_bytes) // _TYPICAL_RECORD_BYTES
 
-    def stage(self, payload: bytes, job: str, parts: "Parts" = (b"", b"")) -> int:
+    def count_room(self) -> int:
+        """Bring `room` up to date. It is slow: littlefs walks every file."""
+        self._room_bytes = self._board.free_bytes() - RESERVE_BYTES
+        self._count_again_at = self._room_bytes // 2 if self._room_bytes > 4096 else 0
+        return self.room
+
+    def stage(self, payload: bytes, job: str, parts: Parts = (b"", b"")) -> int:
         """Number a record for `commit`. The next is likely to repeat these `parts` of it."""
-        if (self._room_bytes is None or self.full) and not self.room():
+        if not (self.room or self.count_room()):
             raise LogFull
         seq = self.last_seq + 1
         entry = entries.pack(seq, job, payload)
@@ -78,33 +85,44 @@ class Log:
         self.last_seq = seq
         return seq
 
-    def commit(self) -> None:
-        """Once this returns, the staged records are safe. If it raises, they are dropped."""
-        staged, self._staged = self._staged, []
-        self.last_seq -= len(staged)
-        while staged:
-            count = SEGMENT_RECORDS - self.last_seq % SEGMENT_RECORDS
-            part, staged = staged[:count], staged[count:]
-            try:
-                with open(self._path(_segment_of(self.last_seq + 1)), "ab") as file:
-                    size = file.write(b"".join(part))
-            except OSError as error:
-                raise LogFull if error.errno == _ENOSPC else error
-            self.last_seq += len(part)
-            self._backlog.add(self._mark)
-            self._room_bytes = (self._room_bytes or 0) - size
-            if self._room_bytes < self._count_again_at + _TYPICAL_RECORD_BYTES:
-                self._backlog.add(self.room)
+    def secure(self) -> None:
+        """Make the one staged record safe, as `commit` would, and leave that for later."""
+        try:
+            _write(self._journal, "wb", self._staged)
+            self._safe_seq = self.last_seq
+        finally:
+            self._drop_unsafe()
+        self._backlog.duties.add(self.commit)
+        if self.last_seq % _MARKED_EVERY == 0:
+            self._backlog.chores.add(self._mark)
 
-    def read(self, seq: int) -> "bytes | None":
+    def commit(self) -> None:
+        """Put the staged records in their segments. If it raises, those not safe are dropped."""
+        try:
+            while self._staged:
+                before = self.last_seq - len(self._staged)
+                part = self._staged[: SEGMENT_RECORDS - before % SEGMENT_RECORDS]
+                self._room_bytes -= _write(self._path(_segment_of(before + 1)), "ab", part)
+                del self._staged[: len(part)]
+                if self._safe_seq < before + len(part):
+                    self._safe_seq = before + len(part)
+                    self._backlog.duties.add(self._mark)
+                if self._room_bytes < self._count_again_at + _TYPICAL_RECORD_BYTES:
+                    self._backlog.chores.add(self.count_room)
+        finally:
+            self._drop_unsafe()
+
+    def read(self, seq: int) -> bytes | None:
         """A record's payload; None if it is damaged, erased or not yet made."""
         payloads = entries.run_from(seq, self.stretch(seq, 0), self.parts)
         return payloads[0] if payloads else None
 
     def stretch(self, seq: int, size_bytes: int) -> bytes:
         """The stored entry `seq`, and what follows it up to that size; b"" unless it is sound."""
-        self.commit()
-        return self._stored(seq, size_bytes) if self.first_seq <= seq <= self.last_seq else b""
+        if not self.first_seq <= seq <= self.last_seq:
+            return b""
+        at = seq - self.last_seq - 1
+        return self._staged[at] if -at <= len(self._staged) else self._stored(seq, size_bytes)
 
     def erase_through(self, seq: int) -> None:
         """Forget the records up to `seq`, and free each segment that holds no other."""
@@ -116,7 +134,12 @@ class Log:
                 os.remove(self._path(segment))
                 self._board.rest(True)
         self._names.forget_before(oldest_kept)
-        self.room()
+        self.count_room()
+
+    def _drop_unsafe(self) -> None:
+        while self.last_seq > self._safe_seq:
+            self._staged.pop()
+            self.last_seq -= 1
 
     def _stored(self, seq: int, size_bytes: int) -> bytes:
         """Look for the entry all round its segment, starting where it is likely to be."""
@@ -141,15 +164,12 @@ class Log:
     def _path(self, segment: int) -> str:
         return "%s/%d" % (self._folder, segment)
 
-    def _segments(self) -> "list[int]":
+    def _segments(self) -> list[int]:
         return [int(name) for name in os.listdir(self._folder) if name.isdigit()]
 
     def _find_marker(self) -> str:
         """Without one, start a log under a new id, keeping any records that are there."""
-        present = os.listdir(self._board.folder)
-        if "log" not in present:
-            os.mkdir(self._folder)
-        for name in present:
+        for name in os.listdir(self._board.folder):
             parts = name.split("-")
             if parts[0] == "log" and len(parts) > 2 and parts[1].isdigit():
                 if int(parts[1]) > files.FORMAT:
@@ -174,7 +194,7 @@ class _Names:
     MOST = 64  # Further names are spelled out in every record, as are those too short to matter.
     SHORTEST_BYTES = 24
 
-    def __init__(self, board: "Board", backlog: files.Backlog) -> None:
+    def __init__(self, board: Board, backlog: Backlog) -> None:
         self._board, self._backlog = board, backlog
         copies = [files.load(board, name, []) for name in self.COPIES]
         rows = copies[0] or copies[1]
@@ -184,14 +204,14 @@ class _Names:
         if copies[0] != copies[1]:
             self._save()
 
-    def number(self, names: "Parts", segment: int) -> "int | None":
+    def number(self, names: Parts, segment: int) -> int | None:
         """What stands for `names` in this segment; None until the flash has them."""
         for number in self.spelled:
             if self.spelled[number] == names and self._last_segment[number] == segment:
                 return number
         if len(names[0]) + len(names[1]) >= self.SHORTEST_BYTES:
             self._wanted = (names, segment)
-            self._backlog.add(self._add_wanted)
+            self._backlog.chores.add(self._add_wanted)
         return None
 
     def forget_before(self, segment: int) -> None:
@@ -211,7 +231,7 @@ class _Names:
             except Exception:
                 self._last_segment[number] = segment - 1  # No entry may rely on it yet.
                 raise
-            self._backlog.add(lambda: self._save(self.COPIES[1]))
+            self._backlog.chores.add(lambda: self._save(self.COPIES[1]))
 
     def _save(self, *copies: str) -> None:
         rows = [
@@ -220,6 +240,14 @@ class _Names:
         ]
         for name in copies or self.COPIES:
             files.save(self._board, name, rows)
+
+
+def _write(path: str, mode: str, pieces: list[bytes]) -> int:
+    try:
+        with open(path, mode) as file:
+            return sum(map(file.write, pieces))  # Joined, they might find no room on the heap.
+    except OSError as error:
+        raise LogFull if error.errno == _ENOSPC else error
 
 
 def _segment_of(seq: int) -> int:

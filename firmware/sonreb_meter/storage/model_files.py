@@ -4,22 +4,17 @@ import gc
 from binascii import hexlify
 from hashlib import sha256
 
+from sonreb_meter.board import Board
+from sonreb_meter.hints import Any, Generator
 from sonreb_meter.rules import strength
 from sonreb_meter.storage import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Generator
-    from typing import Any
-
-    from sonreb_meter.board import Board
 
 MAX_MODEL_BYTES = 48 * 1024
 GENERAL = "general.py"
 _UPLOAD = "/model-upload.new"
 _SEAL = b"#:"
 _SPARE_BYTES = 16 * 1024
-_PIECE_BYTES = 300
+_PIECE_BYTES = 700
 _LARGE_PIECE_BYTES = 4096  # Only these need a tidy heap, and collecting is slow.
 
 
@@ -33,7 +28,7 @@ def sealed(program: bytes) -> bytes:
     return _SEAL + hexlify(sha256(program).digest()) + b"\n" + program
 
 
-def loading(board: "Board", name: str) -> "Generator[Any, None, None]":
+def loading(board: Board, name: str) -> Generator[Any, None, None]:
     """Yields None after each short step, and at last the tested model. Raises ValueError.
 
     Code takes many times its size to compile, so it is run a few definitions at a time.
@@ -41,10 +36,8 @@ def loading(board: "Board", name: str) -> "Generator[Any, None, None]":
     names: dict = {}
     with files.open_to_read(board.folder + "/" + name) as file:
         _check_hash(file, "" if name == GENERAL else name[6:-3])
-        yield
-        sizes = _piece_sizes(file)
         try:
-            for size in sizes:
+            for size in _piece_sizes(file):
                 yield
                 if size > _LARGE_PIECE_BYTES:
                     gc.collect()
@@ -59,7 +52,7 @@ def loading(board: "Board", name: str) -> "Generator[Any, None, None]":
     yield model
 
 
-def _piece_sizes(file: "Any") -> "list[int]":
+def _piece_sizes(file: Any) -> list[int]:
     """Each piece is measured and then read whole: growing it by lines would fragment the heap."""
     sizes, offset, start = [], 0, 0
     file.seek(0)
@@ -74,7 +67,7 @@ def _piece_sizes(file: "Any") -> "list[int]":
     return sizes + [offset - start]
 
 
-def _check_hash(file: "Any", start_hex: str) -> None:
+def _check_hash(file: Any, start_hex: str) -> None:
     """Raise ValueError unless the file's SHA-256 starts so or, given "", matches its seal."""
     digest, start = sha256(), start_hex.encode()
     if not start and file.read(2) == _SEAL:
@@ -90,7 +83,7 @@ def _check_hash(file: "Any", start_hex: str) -> None:
 class Upload:
     """Collects `size` bytes in a file that nothing runs until it is complete and sound."""
 
-    def __init__(self, board: "Board", size: int) -> None:
+    def __init__(self, board: Board, size: int) -> None:
         if not 0 < size <= MAX_MODEL_BYTES:
             raise ValueError("The model has %d bytes; the limit is %d." % (size, MAX_MODEL_BYTES))
         if size + _SPARE_BYTES > board.free_bytes():

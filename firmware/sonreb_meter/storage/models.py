@@ -6,24 +6,21 @@ the watchdog bites, changes nothing.
 
 import os
 
+from sonreb_meter.board import Board
+from sonreb_meter.hints import Any, Callable, Generator
 from sonreb_meter.rules import names
 from sonreb_meter.storage import files, model_files
+from sonreb_meter.storage.backlog import Backlog
 from sonreb_meter.storage.model_files import GENERAL
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
-    from typing import Any
-
-    from sonreb_meter.board import Board
 
 MAX_MODELS = 16
 _DOCUMENT = "models.json"
-_TRYING = "/trying.txt"  # names the model being loaded, in case it hangs
+_TRYING = "/" + files.BUSY + "/trying.txt"  # names the model being loaded, in case it hangs
 _INTERRUPTED = "The meter restarted: it lost power, or the model hung."
 
 # A slot is a list of these. A blank job or region serves every one. A site model that names no job
 # is LENT to the one that was open, and ends with it.
+Slot = list
 FILE, ID, JOB, REGION, LENT, JOB_KEY, REGION_KEY = range(7)
 
 
@@ -31,7 +28,7 @@ class Models:
     """`on_fallback` is told, in a line for the screen, when a model gives way."""
 
     def __init__(
-        self, board: "Board", backlog: files.Backlog, job: str, on_fallback: "Callable[[str], None]"
+        self, board: Board, backlog: Backlog, job: str, on_fallback: Callable[[str], None]
     ) -> None:
         self._board, self._backlog, self._on_fallback = board, backlog, on_fallback
         self._upload: model_files.Upload | None = None
@@ -55,14 +52,15 @@ class Models:
             self._keep(slots, previous)
 
     @property
-    def active(self) -> "Any":
+    def active(self) -> Any:
         """The model of the selected place; None if not even the general one loads."""
         while self._steps:
             self._load_more()
+            self._board.rest(True)
         return self._active
 
     @property
-    def previous_file(self) -> "str | None":
+    def previous_file(self) -> str | None:
         """What would serve this place after `roll_back`."""
         return None if self._previous is None else self._file_in(self._previous)
 
@@ -99,7 +97,7 @@ class Models:
             raise ValueError(_INTERRUPTED)
         return self._upload.receive(offset, chunk)
 
-    def finish_upload(self, sha256_hex: str) -> "list[Any]":
+    def finish_upload(self, sha256_hex: str) -> Slot:
         """Test the upload, give it its slot and return that. Raises ValueError."""
         name = model_files.file_name(sha256_hex)
         if not self._upload:
@@ -118,21 +116,17 @@ class Models:
                 self._active, self._wanted, self.active_file = model, name, name
             return slot
         finally:
-            self._backlog.add(self._tidy)
+            self._backlog.duties.add(self._tidy)
             self.select(self._job, self._region)
 
-    def _slot(self, name: str, model: "Any") -> "list[Any]":
+    def _slot(self, name: str, model: Any) -> Slot:
         lent = bool(model.CORES and not model.JOB)
         job, region = self._job if lent else model.JOB, model.REGION
         return [name, model.ID, job, region, lent, names.key(job), names.key(region)]
 
-    def _joined(self, new: "list[Any]") -> "list[list[Any]]":
+    def _joined(self, new: Slot) -> list[Slot]:
         """A site model replaces its own region's. Any other model replaces them all."""
-        jobs = (
-            "",
-            new[JOB_KEY],
-            names.key(self._job),
-        )  # Those of any other job have had their day.
+        jobs = ("", new[JOB_KEY], names.key(self._job))  # Any other job has had its day.
         kept = [
             slot
             for slot in self.slots
@@ -142,7 +136,7 @@ class Models:
             raise ValueError("The meter holds %d models at most." % MAX_MODELS)
         return kept + [new]
 
-    def _file_in(self, slots: "list[list[Any]]") -> str:
+    def _file_in(self, slots: list[Slot]) -> str:
         """The region's own model, else the job's, else one for any job, else the general one."""
         jobs, regions = ("", names.key(self._job)), ("", names.key(self._region))
         serving = [
@@ -152,18 +146,18 @@ class Models:
         ]
         return max(serving)[2] if serving else GENERAL
 
-    def _change(self, slots: "list[list[Any]]", previous: "list[list[Any]]") -> None:
+    def _change(self, slots: list[Slot], previous: list[Slot]) -> None:
         self._keep(slots, previous)
         self._wanted = ""
         self.select(self._job, self._region)
 
-    def _keep(self, slots: "list[list[Any]]", previous: "list[list[Any]] | None") -> None:
-        def lasting(some: "list[list[Any]]") -> "list[list[Any]]":
+    def _keep(self, slots: list[Slot], previous: list[Slot] | None) -> None:
+        def lasting(some: list[Slot]) -> list[Slot]:
             return [slot for slot in some if not (slot[LENT] and slot[JOB] != self._job)]
 
         self.slots = lasting(slots)
         self._previous = previous and lasting(previous)
-        self._backlog.add(self._tidy)
+        self._backlog.duties.add(self._tidy)
 
     def _tidy(self) -> None:
         """Store the slots. Then remove an unfinished upload, and models that no slot names."""
@@ -188,16 +182,14 @@ class Models:
         elif note:
             files.discard(self._board.folder + "/" + note.split()[0])
 
-    def _released(self, name: str) -> "list[list[Any]]":
+    def _released(self, name: str) -> list[Slot]:
         """Format 1 had one model at a time, and kept only its file's name."""
         if name == GENERAL:
             return []
         try:
             return [self._slot(name, self._test(name))]
-        except ValueError:
-            return [
-                [name, "", self._job, "", True, names.key(self._job), ""]
-            ]  # so that its fallback is told
+        except ValueError:  # It keeps a slot, so that its fallback is told.
+            return [[name, "", self._job, "", True, names.key(self._job), ""]]
 
     def _start_loading(self, name: str) -> None:
         if self._steps:
@@ -205,7 +197,7 @@ class Models:
         self.active_file = name
         self._active = self._board.built_in_model if name == GENERAL else None
         self._steps = None if self._active else self._guarded(name)
-        self._backlog.add(self._load_more)
+        self._backlog.chores.add(self._load_more)
 
     def _load_more(self) -> None:
         """One short step. A model that fails gives way to the general one, never another site's."""
@@ -224,12 +216,12 @@ class Models:
             self._on_fallback(self.fallback)
             if failed != GENERAL:
                 self._start_loading(GENERAL)
-        self._backlog.add(self._load_more)
+        self._backlog.chores.add(self._load_more)
 
-    def _test(self, name: str) -> "Any":
+    def _test(self, name: str) -> Any:
         return list(self._guarded(name))[-1]
 
-    def _guarded(self, name: str) -> "Generator[Any, None, None]":
+    def _guarded(self, name: str) -> Generator[Any, None, None]:
         """The steps of loading, with a note on the flash that only a hang leaves behind."""
         with open(self._board.folder + _TRYING, "w") as file:
             file.write(name + self._try)

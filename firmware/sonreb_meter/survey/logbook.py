@@ -3,19 +3,15 @@
 import struct
 from binascii import crc32
 
+from sonreb_meter.board import Board
 from sonreb_meter.drafts import HAMMER, UPV, has_test
+from sonreb_meter.hints import Any, Callable, Iterator
 from sonreb_meter.rules import flags, names, record, velocity
 from sonreb_meter.rules.record import ANVIL, POINT, Record
 from sonreb_meter.storage import entries
+from sonreb_meter.storage.backlog import Backlog
 from sonreb_meter.storage.index import SLOT_BYTES, Index
 from sonreb_meter.storage.log import Log
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from sonreb_meter.board import Board
-    from sonreb_meter.storage.files import Backlog
 
 # A record's slot in the index is three keys of three bytes:
 # - its point, or _ANVIL_KEY;
@@ -24,11 +20,11 @@ if TYPE_CHECKING:
 _NO_KEY = bytes(3)
 _ANVIL_KEY = b"anv"
 _LACKS = {HAMMER: b"h", UPV: b"u", None: b"-"}
-_READ_BYTES = 2048
+_READ_BYTES = 1024
 _BIN_M_S = 50
 
 
-def number_of(label: str) -> "tuple[str, int]":
+def number_of(label: str) -> tuple[str, int]:
     """A label's letters and the number that ends it, which is 0 if there is none."""
     stem = label.rstrip("0123456789")
     return stem, int(label[len(stem) :] or "0")
@@ -50,12 +46,18 @@ def following(label: str) -> str:
 class Logbook:
     """A `place` is any record with the labels of the point that is meant."""
 
-    def __init__(self, board: "Board", backlog: "Backlog") -> None:
+    def __init__(self, board: Board, backlog: Backlog) -> None:
         self._board, self._backlog = board, backlog
         self.log = Log(board, backlog)
-        self._unindexed = b""  # the slots of staged records
         self._top = (b"", "")  # the element asked about last, and its highest point
         self._open_index()
+
+    def save(self, new: Record) -> int:
+        """Store a record without a wait for the flash, and return its number. Raises LogFull."""
+        self.commit()
+        seq = self.stage(new)
+        self._or_forget(self.log.secure)
+        return seq
 
     def stage(self, new: Record) -> int:
         """Date a record and number it. It is safe only after `commit`. Raises LogFull."""
@@ -63,36 +65,25 @@ class Logbook:
             new.time = self._board.now()
         if new.time is None:
             flags.add(new, flags.CLOCK_UNSET)
-        slot = self._slot(new)  # Reading the log commits it, so this comes before staging.
-        try:
-            seq = self.log.stage(record.encode(new), new.job, record.repeating_parts(new))
-        except Exception:
-            self._top = (b"", "")
-            raise
-        self._unindexed += slot
-        return seq
+        slot, parts = self._slot(new), record.repeating_parts(new)
+        self._or_forget(lambda: self.log.stage(record.encode(new), new.job, parts))
+        self._index.add(slot)
+        return self.log.last_seq
 
     def commit(self) -> None:
-        slots, self._unindexed = self._unindexed, b""
-        try:
-            self.log.commit()
-        finally:
-            stored = (self.log.last_seq + 1 - self._index.next_seq) * SLOT_BYTES
-            self._index.add(slots[:stored])
-            if stored < len(slots):
-                self._top = (b"", "")
+        self._or_forget(self.log.commit)
 
     def erase_through(self, seq: int) -> None:
         self.log.erase_through(seq)
         self._open_index()
         self._index.write()
 
-    def read(self, seq: int) -> "Record | None":
+    def read(self, seq: int) -> Record | None:
         """A record; None if it is erased or damaged."""
         payload = self.log.read(seq)
         return record.decode(payload) if payload else None
 
-    def records(self, seq: int) -> "Iterator[tuple[int, Record]]":
+    def records(self, seq: int) -> Iterator[tuple[int, Record]]:
         """The sound records from `seq` on."""
         seq = max(seq, self.log.first_seq)
         while seq <= self.log.last_seq:
@@ -102,7 +93,7 @@ class Logbook:
                 yield number, record.decode(payload)
             seq += len(payloads) or 1
 
-    def latest(self, place: Record) -> "tuple[int, Record] | None":
+    def latest(self, place: Record) -> tuple[int, Record] | None:
         """The point's record in force, with its number."""
         highest = self._highest_point(place)
         if not highest or _number(place.point) > _number(highest):
@@ -118,7 +109,7 @@ class Logbook:
         highest = self._highest_point(place)
         return following(highest if _number(highest) else "0")
 
-    def job_named(self, job: str) -> "str | None":
+    def job_named(self, job: str) -> str | None:
         """The job's name as its records spell it, if it has any."""
         for _, found in self._find(_key(_name(job))[:2]):
             if not names.differ(found.job, job):
@@ -126,41 +117,46 @@ class Logbook:
         return None
 
     def in_force(
-        self, job: str, seq: int, step: int, lacking: "str | None" = None
-    ) -> "tuple[int, Record] | None":
-        """The job's nearest record from `seq` on that none supersedes, or that lacks a test too."""
+        self, job: str, first: int, last: int, step: int, lacking: str | None = None
+    ) -> tuple[int, Record] | None:
+        """The job's first record in this span that none supersedes, and that is `lacking` a test.
+
+        With `step` -1, its last.
+        """
         key = _key(_name(job))[:2] + (_LACKS[lacking] if lacking else b"")
-        for number, found in self._find(key, seq, step):
-            later = (
-                self._find(_key(_point_name(found)), number + 1, 1) if found.kind == POINT else ()
-            )
+        for seq, found in self._find(key, first, last, step):
             if found.job != job or (lacking and (found.kind != POINT or has_test(found, lacking))):
                 continue
-            if not any(other.supersedes == number for _, other in later):
-                return number, found
+            later = self._find(_key(_point_name(found)), seq + 1)
+            if found.kind != POINT or not any(other.supersedes == seq for _, other in later):
+                return seq, found
         return None
 
-    def anvil_checks(self, seq: int) -> "Iterator[int]":
-        """The numbers of the checks from `seq` on, of whatever job."""
-        return (number for number, found in self._find(_ANVIL_KEY, seq, 1) if found.kind == ANVIL)
+    def anvil_checks(self, first: int) -> Iterator[int]:
+        """The numbers of the checks from `first` on, of whatever job."""
+        return (seq for seq, found in self._find(_ANVIL_KEY, first, step=1) if found.kind == ANVIL)
+
+    def _or_forget(self, write: Callable[[], Any]) -> None:
+        try:
+            write()
+        except Exception:
+            self._index.drop_after(self.log.last_seq)
+            self._top = (b"", "")
+            raise
 
     def _find(
-        self, key: bytes, seq: int = 1 << 29, step: int = -1
-    ) -> "Iterator[tuple[int, Record]]":
+        self, key: bytes, first: int = 0, last: int = 1 << 29, step: int = -1
+    ) -> Iterator[tuple[int, Record]]:
         """The records whose slots hold `key`."""
-        self.commit()
-        for number in self._index.find(key, seq, step):
+        for seq in self._index.find(key, first, last, step):
             self._board.rest(True)  # A walk over a long job outlasts the watchdog.
-            found = self.read(number)
-            if found:
-                yield number, found
+            if found := self.read(seq):
+                yield seq, found
 
     def _highest_point(self, place: Record) -> str:
         name = _element_name(place)
         if name != self._top[0]:
-            points = (
-                found.point for _, found in self._find(_key(name)) if _element_name(found) == name
-            )
+            points = (one.point for _, one in self._find(_key(name)) if _element_name(one) == name)
             self._top = (name, next(points, ""))
         return self._top[1]
 
@@ -212,7 +208,7 @@ class Velocities:
 
 def _name(*labels: str) -> bytes:
     """As `names.key`, but in bytes: MicroPython looks each new string up among all its names."""
-    return b"".join(b"\0".join([label.encode() for label in labels]).split()).lower()
+    return b"\0".join([label.encode() for label in labels]).replace(b" ", b"").lower()
 
 
 def _element_name(place: Record) -> bytes:

@@ -2,15 +2,11 @@
 
 from sonreb_meter import drafts
 from sonreb_meter.drafts import FAILURES, HAMMER, LINES_OF, UPV
+from sonreb_meter.hints import Values
 from sonreb_meter.rules import series, velocity
 from sonreb_meter.rules.integers import divide, short_text, tenths_text
+from sonreb_meter.rules.record import Record
 from sonreb_meter.settings import tenths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from sonreb_meter.rules.record import Record
 
 _MAX_SET_ASIDE = 20
 
@@ -40,7 +36,7 @@ class Point:
     `setup` is the settings and the place together, with no path until one is confirmed.
     """
 
-    def __init__(self, setup: "dict[str, Any]") -> None:
+    def __init__(self, setup: Values) -> None:
         self.seq: int | None = None  # the point's latest record, which the next supersedes
         self.earlier: Record | None = None  # lends the test that is not made anew
         self.adding: str | None = None  # the line whose test an earlier record lacks
@@ -58,7 +54,7 @@ class Point:
         self.result: Record | None = None
         self.saved = False
 
-    def follow(self, setup: "dict[str, Any]") -> None:
+    def follow(self, setup: Values) -> None:
         """Take a new setup. A half-made test that it has no place for would void the point."""
         stepped = setup["arrangement"] == "indirect"
         if self.transits and not self.result and stepped != self.stepped:
@@ -74,7 +70,7 @@ class Point:
             self._taken = [target for target in self._taken if target is not self.impacts]
             self.impacts = []
 
-    def resume(self, seq: int, earlier: "Record", lines: "tuple[str, ...]") -> None:
+    def resume(self, seq: int, earlier: Record, lines: tuple[str, ...]) -> None:
         """Take up a recorded point, to add whichever of these tests it lacks, or just show it."""
         self.seq, self.earlier, self.remark = seq, earlier, earlier.remark
         for line in lines:
@@ -90,7 +86,7 @@ class Point:
         """Whether leaving the point would lose readings."""
         return not self.saved and bool(self._taken or self.result)
 
-    def lines(self) -> "tuple[str, ...]":
+    def lines(self) -> tuple[str, ...]:
         """The tests to make here."""
         return (self.adding,) if self.adding else LINES_OF[self.setup["method"]]
 
@@ -180,7 +176,7 @@ class Point:
                 self.put_times_aside()
                 raise
 
-    def draft(self) -> "Record":
+    def draft(self) -> Record:
         """The readings as a record with no results."""
         record = drafts.blank_record(self.setup)
         if self.impacts:
@@ -192,7 +188,7 @@ class Point:
         record.flags = tuple(self.failures)
         return record
 
-    def _append(self, target: list, value: "int | str") -> None:
+    def _append(self, target: list, value: int | str) -> None:
         target.append(value)
         self._taken.append(target)
 

@@ -3,12 +3,17 @@
 from binascii import hexlify
 
 from sonreb_meter import drafts
+from sonreb_meter.board import Board
 from sonreb_meter.choices import DEFAULTS, LABELS, PLACE
 from sonreb_meter.drafts import HAMMER, LINES_OF, UPV
+from sonreb_meter.hints import Any, Callable, Values
+from sonreb_meter.instruments.uploads import UploadedTest
 from sonreb_meter.rules import flags, names, record, reduction, velocity
 from sonreb_meter.rules.integers import divide, short_text
+from sonreb_meter.rules.record import Record
 from sonreb_meter.settings import changed
 from sonreb_meter.storage import digests, files
+from sonreb_meter.storage.backlog import Backlog
 from sonreb_meter.storage.log import LogFull
 from sonreb_meter.storage.models import Models
 from sonreb_meter.storage.point_list import PointList
@@ -16,19 +21,9 @@ from sonreb_meter.survey.logbook import Logbook, Velocities
 from sonreb_meter.survey.point import Point, Refused
 from sonreb_meter.survey.route import START, Route, labels_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from sonreb_meter.board import Board
-    from sonreb_meter.instruments.uploads import UploadedTest
-    from sonreb_meter.rules.record import Record
-
 # What the listener is told of. After a RESTART, whatever a screen was about is gone.
 CHANGE, READING, SAVED, WARNING, RESTART = range(5)
 FULL = "Meter full: NOT saved"
-_DOCUMENT = "settings.json"
 _RECALLED = 25  # records read at power-on, however long the log is
 
 
@@ -37,17 +32,20 @@ class Survey:
     ValueError. Only records are on the flash when it returns: the rest is left in `backlog`.
     """
 
-    def __init__(self, board: "Board") -> None:
+    def __init__(self, board: Board) -> None:
         self.board = board
-        self.backlog = files.Backlog()
+        self.backlog = Backlog()
         # Given an event and a line for the screen, or None to leave the last one there.
         self.listener: Callable[[int, str | None], None] = lambda event, notice: None
-        self._stored = files.load(board, _DOCUMENT, {"settings": {}, "progress": {}})
+        document = files.prepare(board)
+        self._stored = files.load(board, document, {"settings": {}, "progress": {}})
         self.settings, place = _apart(dict(DEFAULTS, **self._stored["settings"]))
         self.anvil_failed: bool = self._stored["progress"].get("anvil_failed", False)
         self.models = Models(board, self.backlog, place["job"], self._warn)
         self.logbook = Logbook(board, self.backlog)
         self.log = self.logbook.log
+        if document != files.SETTINGS:  # only now, since a newer format must be left as it is
+            files.replace(board.folder + "/" + document, board.folder + "/" + files.SETTINGS)
         self.point_list = PointList(board)
         self._second_pass: tuple[str, int] | None = None  # the test being added, and to what
         self._velocities: Velocities | None = None
@@ -56,14 +54,14 @@ class Survey:
         self._resume()
 
     @property
-    def place(self) -> "dict[str, Any]":
+    def place(self) -> Values:
         return self.route.place
 
     @property
     def job(self) -> str:
         return self.route.place["job"]
 
-    def attempt(self, action: "Callable[..., None]", *arguments: "Any") -> bool:
+    def attempt(self, action: Callable[..., None], *arguments: Any) -> bool:
         """Carry out an action; if it is refused, tell the listener why and return False."""
         try:
             action(*arguments)
@@ -105,7 +103,7 @@ class Survey:
             point.result = point.result or self._evaluated(point.draft())
             point.seq, point.saved = self._store(point.result), True
 
-    def remark(self, text: str, shown: "Record | None" = None) -> None:
+    def remark(self, text: str, shown: Record | None = None) -> None:
         """Note what the point in hand looks like, or else the recorded point `shown`."""
         point = self.point
         if shown or point.seq:
@@ -122,14 +120,14 @@ class Survey:
             if held:
                 held.remark = text
 
-    def store_tests(self, line: str, tests: "list[UploadedTest]") -> int:
+    def store_tests(self, line: str, tests: list[UploadedTest]) -> int:
         """Save uploaded tests as the next points, in one write. Returns how many were refused."""
         given = [hexlify(test.digest).decode() for test in tests]
         fresh = digests.unknown(self.board, given)
         stored, refused = [], 0
-        self.backlog.work()  # A long upload leaves it no quiet turn.
+        self.backlog.chores.work()  # A long upload leaves them no quiet turn.
         if fresh:
-            self.log.room()
+            self.log.count_room()
         try:
             for test, digest in zip(tests, given):
                 if digest in stored or digest not in fresh:
@@ -157,7 +155,7 @@ class Survey:
             self._arrive()
             return
         line, after = self._second_pass or ("", 0)
-        found = line and self.logbook.in_force(self.job, after + 1, 1, line)
+        found = line and self.logbook.in_force(self.job, after + 1, self.log.last_seq, 1, line)
         if found:
             self._visit(found[0], found[1], (line,))
         else:
@@ -168,7 +166,12 @@ class Survey:
         while self.point.saved and self.settings["advance"] == "auto":
             self.next()
 
-    def reopen(self, shown: "Record", redo: bool) -> None:
+    def record_near(self, seq: int, step: int) -> tuple[int, Record] | None:
+        """The job's nearest record in force, from `seq` on in the direction of `step`."""
+        first, last = (seq, self.log.last_seq) if step > 0 else (0, seq)
+        return self.logbook.in_force(self.job, max(first, self.route.job_first_seq), last, step)
+
+    def reopen(self, shown: Record, redo: bool) -> None:
         """Visit a recorded point, to measure it again or to add its other test."""
         self._require_saved()
         seq, earlier = self._record_of(shown)
@@ -190,7 +193,7 @@ class Survey:
         self.route.take_row(index)
         self._arrive()
 
-    def load_points(self, rows: "list[list[Any]]", first: bool, last: bool) -> None:
+    def load_points(self, rows: list[list[Any]], first: bool, last: bool) -> None:
         """Take part of a point list. With the last part, go to its first point."""
         if self.point.is_unsaved():
             raise ValueError("Finish or discard the point that the meter is measuring.")
@@ -204,7 +207,7 @@ class Survey:
 
     # Settings and jobs
 
-    def change(self, changes: "dict[str, Any]") -> None:
+    def change(self, changes: Values) -> None:
         """Change all of these settings, or none. Readings in hand stay, and take any new labels."""
         settings, place = _changed(dict(self.settings, **self.place), changes)
         given = {key: place[key] for key in changes if key in PLACE}
@@ -222,7 +225,7 @@ class Survey:
             self.route.correct(given)
         self._follow()
 
-    def new_job(self, name: "str | None" = None, standard: "str | None" = None) -> str:
+    def new_job(self, name: str | None = None, standard: str | None = None) -> str:
         """Start a job on the general model, and return its name."""
         number = self.route.job_number + 1
         while not name and (
@@ -245,7 +248,7 @@ class Survey:
 
     def erase_through(self, seq: int) -> None:
         """Make room, and save the result that had found none."""
-        self.backlog.finish()
+        self.backlog.chores.finish()  # One may be for the index that is about to go.
         self.logbook.erase_through(seq)
         self.listener(CHANGE, "")
         if self.point.saved and (self.point.seq or 0) < self.log.first_seq:
@@ -255,7 +258,7 @@ class Survey:
 
     # Checks
 
-    def check_anvil(self, impacts: "list[int]") -> "Record":
+    def check_anvil(self, impacts: list[int]) -> Record:
         check = drafts.blank_record(self.point.setup, record.ANVIL)
         check.impacts_tenths = tuple(impacts)
         check.anvil_tenths = 10 * self.settings["anvil_rn"]
@@ -266,10 +269,10 @@ class Survey:
             self._save_state()
         self._store(check)
         self.anvil_failed = not reduction.anvil_passed(check)
-        self.backlog.add(self._save_state)
+        self.backlog.duties.add(self._save_state)
         return check
 
-    def zero_probes(self, times: "list[int]", marked_tenths: int) -> None:
+    def zero_probes(self, times: list[int], marked_tenths: int) -> None:
         """From times on a reference bar."""
         if not velocity.times_agree(times):
             raise Refused("Times differ: start again")
@@ -280,7 +283,7 @@ class Survey:
         self.change({"zero_us": short_text(zero_tenths)})
         self.listener(RESTART, "Zero is now %s µs" % self.settings["zero_us"])
 
-    def measure_crack(self, distance_mm: int, times: "list[int]") -> "Record":
+    def measure_crack(self, distance_mm: int, times: list[int]) -> Record:
         """From probes at this distance on each side, and then at twice that."""
         crack = drafts.blank_record(self.point.setup, record.CRACK)
         drafts.put_transits(crack, times, self.point.setup)
@@ -311,7 +314,7 @@ class Survey:
         if self.point.is_ready():
             self.save()
 
-    def _evaluated(self, new: "Record") -> "Record":
+    def _evaluated(self, new: Record) -> Record:
         """The record of the point in hand, with its results and flags."""
         point, model = self.point, self.models.active
         if new.impacts_tenths and self.anvil_failed:
@@ -321,6 +324,8 @@ class Survey:
         new.supersedes = point.seq
         if point.remark:
             new.remark = point.remark
+        if (self.settings["standard"], new.grades) == ("astm", "en206"):
+            new.grades = ""  # American practice specifies a strength, and knows no classes.
         if model:
             reduction.add_results(new, model)
         else:
@@ -332,17 +337,17 @@ class Survey:
         velocities.add(new)
         return new
 
-    def _store(self, new: "Record") -> int:
+    def _store(self, new: Record) -> int:
         try:
-            seq = self.logbook.stage(new)
-            self.logbook.commit()
+            seq = self.logbook.save(new)
         except LogFull:
             raise Refused(FULL)
         self.listener(SAVED, None)
         return seq
 
-    def _stage_test(self, line: str, test: "UploadedTest") -> None:
-        if self.log.full:
+    def _stage_test(self, line: str, test: UploadedTest) -> None:
+        self.board.rest(True)
+        if not self.log.room:
             raise Refused(FULL)
         if test.after_loss and (self.route.list_row is not None or self.route.left):
             raise Refused("Test lost: upload again")  # This one would take the lost one's point.
@@ -353,16 +358,17 @@ class Survey:
         new = self._evaluated(drafts.uploaded_record(line, test, point.setup))
         point.seq, point.result, point.saved = self.logbook.stage(new), new, True
 
-    def _start_job(self, settings: dict, given: "dict[str, Any]", known: "str | None") -> None:
+    def _start_job(self, settings: dict, given: Values, known: str | None) -> None:
         self._keep_point()
         self.settings = settings
         self.route.start_job(dict(given, job=known or given["job"]), bool(known))
         self._velocities = None if known else Velocities()
         self._arrive()
-        self.backlog.add(self.point_list.discard)
+        self.backlog.duties.add(self.point_list.discard)
+        self.backlog.chores.add(self._job_velocities)
         self.listener(RESTART, "")
 
-    def _relabel(self, settings: dict, given: "dict[str, Any]") -> None:
+    def _relabel(self, settings: dict, given: Values) -> None:
         """A point that has a record is taken up again, never doubled."""
         point, target = self.point, labels_of(dict(self.place, **given))
         if "point" not in given:
@@ -376,14 +382,14 @@ class Survey:
         if carried:
             self.point = point
 
-    def _record_of(self, shown: "Record") -> "tuple[int, Record]":
+    def _record_of(self, shown: Record) -> tuple[int, Record]:
         """A reading that came while a record was on the screen may have superseded it."""
         found = self.logbook.latest(shown)
         if not found:
             raise Refused("That record is gone")
         return found
 
-    def _visit(self, seq: int, earlier: "Record", lines: "tuple[str, ...]") -> None:
+    def _visit(self, seq: int, earlier: Record, lines: tuple[str, ...]) -> None:
         self.route.visit(earlier)
         self._start_point()
         self.point.resume(seq, earlier, lines)
@@ -394,8 +400,7 @@ class Survey:
         """From the stored place, which may be behind the records."""
         place = _apart(dict(DEFAULTS, **self._stored["settings"]))[1]
         self.route = Route(self.logbook, self.point_list, place, self._stored["progress"])
-        self.backlog.add(self._catch_up)
-        self.backlog.add(lambda: self.point_list.row(self.route.list_row or 0))  # to find it faster
+        self.backlog.duties.add(self._catch_up)
         while (self.logbook.latest(labels_of(self.place)) or (0,))[0] > self.route.arrived_seq:
             self.route.step()
             self.route.path_confirmed = False
@@ -420,13 +425,13 @@ class Survey:
             self.attempt(self.point.recheck_times)
             self.attempt(self._settle)
 
-    def _setup(self) -> "dict[str, Any]":
+    def _setup(self) -> Values:
         """What the point is now measured by. The model and the flash follow it."""
         setup = self.settings.copy()
         setup.update(self.place)
         if not self.route.path_confirmed:
             setup["path_mm"] = None
-        self.backlog.add(self._save_state)
+        self.backlog.duties.add(self._save_state)
         self.models.select(self.job, self.place["region"])
         return setup
 
@@ -438,7 +443,7 @@ class Survey:
             "progress": dict(self.route.progress(), anvil_failed=self.anvil_failed),
         }
         if document != self._stored:
-            files.save(self.board, _DOCUMENT, document)
+            files.save(self.board, files.SETTINGS, document)
             self._stored = document
 
     def _job_velocities(self) -> Velocities:
@@ -452,7 +457,8 @@ class Survey:
 
     def _catch_up(self) -> None:
         """At power-on. The power may have failed between saving tests and remembering them."""
-        self._job_velocities()
+        self.backlog.chores.add(self._job_velocities)
+        self.backlog.chores.add(self.route.look_ahead)
         newest = self.logbook.read(self.log.last_seq)
         if newest and digests.unknown(self.board, newest.digest.split()[:1]):
             recent = self.logbook.records(self.log.last_seq - _RECALLED + 1)
@@ -460,14 +466,14 @@ class Survey:
             digests.remember(self.board, digests.unknown(self.board, made))
 
 
-def _changed(old: dict, changes: dict) -> "tuple[dict[str, Any], dict[str, Any]]":
+def _changed(old: dict, changes: dict) -> tuple[Values, Values]:
     try:
         return _apart(changed(old, changes))
     except ValueError as error:
         raise Refused(str(error), str(error).split(": ")[-1])
 
 
-def _apart(values: "dict[str, Any]") -> "tuple[dict[str, Any], dict[str, Any]]":
+def _apart(values: Values) -> tuple[Values, Values]:
     """The device's settings, and the place."""
     settings = values.copy()
     return settings, {key: settings.pop(key) for key in PLACE}

@@ -1,33 +1,35 @@
 """Draws text in eight rows of eight pixels, and remembers the words for the laptop."""
 
 from sonreb_meter.board import HEIGHT, WIDTH
+from sonreb_meter.hints import Any
 from sonreb_meter.ui import fonts
 
 ROWS = HEIGHT // 8
-_BLANK = bytes(WIDTH)
+_BLANK, _DARK = bytes(WIDTH), b"\xff" * WIDTH
 
 
 class Font:
     """Text becomes pixels in one `join`: a loop over columns would take a key press too long."""
 
-    def __init__(self, gap: int, pages: "tuple[dict[int, bytes], ...]") -> None:
-        self.gap, self._pages = gap, pages
+    def __init__(self, gap: int, pages: tuple[dict[int, bytes], ...]) -> None:
+        self.gap, self.pages = gap, pages
 
-    def columns(self, text: str, page: int = 0) -> bytes:
-        """A byte for each, with the gap after the last character."""
-        glyphs, encoded = self._pages[page], text.encode()
-        unknown = glyphs.get(63, b"")  # "?"
-        codes = encoded if len(encoded) == len(text) else _code_points(encoded)
-        return b"".join([glyphs.get(code, unknown) for code in codes])
+    def columns(self, text: str | bytes, page: int = 0) -> bytes:
+        """A byte for each, with the gap after the last character. Bytes must be ASCII."""
+        codes: Any = text.encode() if isinstance(text, str) else text
+        if len(codes) != len(text):
+            codes = _code_points(codes)
+        glyphs = self.pages[page]
+        try:
+            return b"".join(map(glyphs.__getitem__, codes))
+        except KeyError:
+            return b"".join([glyphs.get(code) or glyphs.get(ord("?"), b"") for code in codes])
 
     def width(self, text: str) -> int:
         return len(self.columns(text)) - self.gap
 
-    def rows(self) -> range:
-        return range(len(self._pages))
 
-
-def _code_points(encoded: bytes) -> "list[int]":
+def _code_points(encoded: bytes) -> list[int]:
     """As `map(ord, text)`, for which MicroPython would look each character up among its names."""
     codes: list[int] = []
     for byte in encoded:
@@ -42,7 +44,7 @@ TEXT, KEYS = Font(*fonts.TEXT), Font(*fonts.KEYS)
 MEDIUM, LARGE = Font(*fonts.MEDIUM), Font(*fonts.LARGE)
 
 
-def fitted(text: str, room: int) -> "tuple[str, bytes]":
+def fitted(text: str, room: int) -> tuple[str, bytes]:
     """The text, ending in dots if it is wider than `room`, and its columns."""
     columns = TEXT.columns(text)
     if len(columns) <= room + TEXT.gap:
@@ -54,13 +56,13 @@ def fitted(text: str, room: int) -> "tuple[str, bytes]":
     return text + "…", columns + dots
 
 
-def wrap(text: str, room: int = WIDTH) -> "list[str]":
-    """Rows no wider than `room`."""
+def wrap(text: str) -> list[str]:
+    """Rows no wider than the display."""
     rows: list[str] = []
-    width = room
+    width = WIDTH
     for word in text.split():
         width += len(TEXT.columns(" " + word))
-        if width <= room:
+        if width <= WIDTH:
             rows[-1] += " " + word
         else:
             rows.append(word)
@@ -74,19 +76,23 @@ class Canvas:
     def __init__(self) -> None:
         self.pixels = bytearray(WIDTH * ROWS)
         self.battery_percent: int | None = None
-        self._legends: dict[tuple[str, ...], tuple[str, bytes]] = {}
         self.clear()
 
     def clear(self) -> None:
         self.pixels[:] = _BLANK * ROWS
         self._words: list[list[str]] = [[] for _ in range(ROWS)]
 
-    def words(self) -> "list[str]":
+    def words(self) -> list[str]:
         """A line for each row."""
         return [" ".join(word.strip() for word in row if word).strip() for row in self._words]
 
     def text(self, row: int, text: str, left: int = 0) -> None:
         self._put(row, left, fitted(text, WIDTH - left))
+
+    def paragraph(self, text: str) -> None:
+        """From the second row down."""
+        for row, line in enumerate(wrap(text)[: ROWS - 1], 1):
+            self.text(row, line)
 
     def right(self, row: int, text: str) -> None:
         shown = fitted(text, WIDTH)
@@ -102,9 +108,9 @@ class Canvas:
         self._put(row, 0, fitted(left_text, start - 3))
         self._put(row, start, right)
 
-    def figure(self, row: int, text: str, font: Font, edge: "int | None" = None) -> int:
+    def figure(self, row: int, text: str, font: Font, edge: int | None = None) -> int:
         """Draw large digits from the left, or up to `edge`. Returns where more text would go."""
-        for page in font.rows():
+        for page in range(len(font.pages)):
             columns = font.columns(text, page)
             left = 0 if edge is None else max(0, edge + font.gap - len(columns))
             self._put(row + page, left, ("" if page else text, columns))
@@ -114,16 +120,8 @@ class Canvas:
         """Light text on a dark row, in place of what was there."""
         text, columns = fitted(text, WIDTH - 2)
         self._words[row] = []
-        self._put(
-            row,
-            0,
-            (
-                text,
-                bytes(
-                    [255 - each for each in _BLANK[:2] + columns + _BLANK[: WIDTH - len(columns)]]
-                ),
-            ),
-        )
+        light = bytes([255 - each for each in _BLANK[:2] + columns])
+        self._put(row, 0, (text, light + _DARK))
         if row:  # a margin above the capitals
             above = self.pixels[(row - 1) * WIDTH : row * WIDTH]
             self._put(row - 1, 0, ("", bytes([each | 0x80 for each in above])))
@@ -137,20 +135,16 @@ class Canvas:
             gauge = b"\x3f" + b"\x3f" * filled + b"\x21" * (10 - filled) + b"\x3f\x0c"
             self._put(0, WIDTH - len(gauge), ("%d%%" % percent, gauge))
 
-    def keys(self, row: int, *legends: str) -> None:
-        """What the keys do, spread along a row. Each legend starts with its key: "#Next"."""
-        if legends not in self._legends:
-            parts = [
-                KEYS.columns(one[0]) + _BLANK[:1] + TEXT.columns(one[1:])[:-1] for one in legends
-            ]
-            gap = (WIDTH - sum(map(len, parts))) // max(1, len(parts) - 1)
-            if len(self._legends) > 4:
-                self._legends.clear()
-            words = " ".join(["[%s]%s" % (one[0], one[1:]) for one in legends])
-            self._legends[legends] = words, _BLANK[: max(gap, 0)].join(parts)
-        self._put(row, 0, self._legends[legends])
+    def keys(self, row: int, legends: str) -> None:
+        """What the keys do, spread along a row: "[*]Back [#]Next"."""
+        parts = [
+            KEYS.columns(one[:1]) + _BLANK[:1] + TEXT.columns(one[2:].rstrip())[:-1]
+            for one in legends.encode().split(b"[")[1:]
+        ]
+        gap = (WIDTH - sum(map(len, parts))) // max(1, len(parts) - 1)
+        self._put(row, 0, (legends, _BLANK[: max(gap, 0)].join(parts)))
 
-    def _put(self, row: int, left: int, shown: "tuple[str, bytes]") -> None:
+    def _put(self, row: int, left: int, shown: tuple[str, bytes]) -> None:
         columns, at = shown[1][: WIDTH - left], row * WIDTH + left
         self.pixels[at : at + len(columns)] = columns
         self._words[row].append(shown[0])

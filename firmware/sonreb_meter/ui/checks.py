@@ -1,27 +1,23 @@
-"""Measurements that are not points: the anvil, the probes' zero and a crack's depth."""
+"""Measurements that are not points: the anvil, the probes' zero, a crack, and the meter itself."""
 
 from sonreb_meter.drafts import HAMMER, UPV
+from sonreb_meter.hints import Any, Callable, Row
 from sonreb_meter.rules.integers import divide, parse_tenths, tenths_text
+from sonreb_meter.rules.record import Record
 from sonreb_meter.survey.point import Refused, check_impact
 from sonreb_meter.ui import texts
+from sonreb_meter.ui.canvas import Canvas
+from sonreb_meter.ui.panel import Panel, Screen
 from sonreb_meter.ui.readout import draw_check, draw_count
-from sonreb_meter.ui.widgets import Entry, Menu, Screen, TypedImpact, ask_transit_time
+from sonreb_meter.ui.widgets import Entry, Menu, TypedImpact, ask_transit_time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from sonreb_meter.rules.record import Record
-    from sonreb_meter.ui.canvas import Canvas
-    from sonreb_meter.ui.panel import Panel
-    from sonreb_meter.ui.widgets import Row
-
+PREPARE = "Unplug instruments. Join pins 2 and 3 of each port."
 _ANVIL_BLOWS = 5
 _BAR_READINGS = 2
 _CRACK_DISTANCES_MM = (20, 2000)
 
 
-def open_menu(panel: "Panel") -> None:
+def open_menu(panel: Panel) -> None:
     survey = panel.survey
 
     def anvil() -> None:
@@ -29,7 +25,7 @@ def open_menu(panel: "Panel") -> None:
         panel.open(Check(panel, "Anvil check", HAMMER, steps, survey.check_anvil))
 
     def zero(marked_us: str) -> None:
-        def conclude(times: "list[int]") -> None:
+        def conclude(times: list[int]) -> None:
             survey.zero_probes(times, parse_tenths(marked_us))
 
         steps = ["Probes on the %s µs bar" % marked_us] * _BAR_READINGS
@@ -39,13 +35,13 @@ def open_menu(panel: "Panel") -> None:
         units = survey.settings["units"]
         near_mm = divide(texts.typed_length(text, units, *_CRACK_DISTANCES_MM), 10)
         steps = ["Probes %s each side" % texts.length_text(n * near_mm, units) for n in (10, 20)]
-        panel.open(
-            Check(
-                panel, "Crack depth", UPV, steps, lambda times: survey.measure_crack(near_mm, times)
-            )
-        )
 
-    def rows() -> "list[Row]":
+        def conclude(times: list[int]) -> Record:
+            return survey.measure_crack(near_mm, times)
+
+        panel.open(Check(panel, "Crack depth", UPV, steps, conclude))
+
+    def rows() -> list[Row]:
         unit = texts.length_unit(survey.settings["units"])
         bar = Entry(panel, "Time marked on bar", "µs", zero)
         distance = Entry(panel, "Probe to crack", unit, crack, "150" if unit == "mm" else "6")
@@ -66,11 +62,11 @@ class Check(Screen):
 
     def __init__(
         self,
-        panel: "Panel",
+        panel: Panel,
         title: str,
         line: str,
-        instructions: "list[str]",
-        conclude: "Callable[[list[int]], Record | None]",
+        instructions: list[str],
+        conclude: Callable[[list[int]], Record | None],
     ) -> None:
         super().__init__(panel)
         self._title, self.line = title, line
@@ -89,10 +85,10 @@ class Check(Screen):
             values, self._values = self._values, []
             self._result = self._conclude(values)
 
-    def draw(self, canvas: "Canvas") -> None:
+    def draw(self, canvas: Canvas) -> None:
         if self._result:
             draw_check(canvas, self._result, "saved", self.survey.settings["units"])
-            canvas.keys(7, "#OK")
+            canvas.keys(7, "[#]OK")
             return
         values, needed = self._values, len(self._instructions)
         canvas.title(self._title)
@@ -102,7 +98,7 @@ class Check(Screen):
             last = tenths_text(values[-1]) if values else "--"
             draw_count(canvas, 2, "µs", len(values), needed, last)
         canvas.text(5, self._instructions[len(values)])
-        canvas.keys(7, "*Undo" if values else "*Back")
+        canvas.keys(7, "[*]Undo" if values else "[*]Back")
 
     def press(self, key: str) -> None:
         if self._result:
@@ -118,3 +114,24 @@ class Check(Screen):
             self._values.pop()
         elif key == "*":
             self.panel.close()
+
+
+def self_test() -> Any:
+    """Its module, which takes more heap than a day's work can spare."""
+    from sonreb_meter.ui import selftest
+
+    return selftest
+
+
+class BeforeSelfTest(Screen):
+    def draw(self, canvas: Canvas) -> None:
+        canvas.title("Self-test")
+        canvas.paragraph(PREPARE)
+        canvas.keys(7, "[*]Back [#]Start")
+        self.survey.backlog.duties.add(self_test)  # while the operator reads
+
+    def press(self, key: str) -> None:
+        if key in "*#":
+            self.panel.close()
+        if key == "#":
+            self.panel.open(self_test().SelfTest(self.panel))

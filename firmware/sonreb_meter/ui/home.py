@@ -4,35 +4,31 @@ from sonreb_meter.drafts import FAILURES, HAMMER, UPV
 from sonreb_meter.rules.integers import tenths_text
 from sonreb_meter.survey.point import Refused
 from sonreb_meter.ui import menus, places, points, texts
-from sonreb_meter.ui.canvas import LARGE
+from sonreb_meter.ui.canvas import LARGE, Canvas
+from sonreb_meter.ui.panel import Panel, Screen
 from sonreb_meter.ui.readout import draw_count, draw_label, draw_result
-from sonreb_meter.ui.widgets import Screen, TypedImpact, ask_transit_time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sonreb_meter.ui.canvas import Canvas
-    from sonreb_meter.ui.panel import Panel
+from sonreb_meter.ui.widgets import TypedImpact, ask_transit_time
 
 
 class Home(Screen):
     """Keys B, C and D do the same in every state."""
 
-    def __init__(self, panel: "Panel") -> None:
+    def __init__(self, panel: Panel) -> None:
         super().__init__(panel)
         self._typed = TypedImpact(panel)
 
-    def draw(self, canvas: "Canvas") -> None:
+    def draw(self, canvas: Canvas) -> None:
         point, place = self.survey.point, self.survey.place
         draw_label(canvas, place["element"], place["point"], self._state(), place["region"])
         if not point.result:
             (self._draw_path_question if point.needs_path() else self._draw_readings)(canvas)
             return
-        draw_result(canvas, point.result, self.survey.settings)
+        draw_result(canvas, point.result, self.survey.settings["units"])
         if point.saved:
-            canvas.keys(7, *(("*Undo",) * point.has_readings() + ("AMore", "DMenu", "#Next")))
+            canvas.keys(7, "[*]Undo " * point.has_readings() + "[A]More [D]Menu [#]Next")
         else:
-            canvas.bar(6, "Meter full: log, then erase" if self.survey.log.full else "Save failed")
-            canvas.keys(7, "ADiscard", "DMenu", "#Retry")
+            canvas.bar(6, "Save failed" if self.survey.log.room else "Meter full: log, then erase")
+            canvas.keys(7, "[A]Discard [D]Menu [#]Retry")
 
     def press(self, key: str) -> None:
         panel = self.panel
@@ -86,13 +82,15 @@ class Home(Screen):
         point = self.survey.point
         if point.result:
             return "saved" if point.saved else "NOT SAVED"
-        if self.survey.log.full:
+        if not self.survey.log.room:
             return "FULL"
+        if self.survey.models.fallback:
+            return "BAD MODEL"
         if point.seq:
             return "adding" if point.adding else "redo"
         return point.remark
 
-    def _draw_path_question(self, canvas: "Canvas") -> None:
+    def _draw_path_question(self, canvas: Canvas) -> None:
         point, place, units = self.survey.point, self.survey.place, self.survey.settings["units"]
         name, known = "step" if point.stepped else "path", place["path_mm"]
         canvas.text(1, "Is the %s still" % name if known else "Type the %s length" % name)
@@ -102,10 +100,10 @@ class Home(Screen):
             canvas.right(2, "Rn %d/%d" % (len(point.impacts), point.needed(HAMMER)))
             canvas.right(3, "µs %d/%d" % (len(point.transits), point.needed(UPV)))
         canvas.pair(5, place["arrangement"], texts.DIRECTIONS[place["direction_deg"] or 0])
-        canvas.keys(6, "BChange", "CDirection")
-        canvas.keys(7, *(("DMenu", "#Confirm") if known else ("DMenu",)))
+        canvas.keys(6, "[B]Change [C]Direction")
+        canvas.keys(7, "[D]Menu [#]Confirm" if known else "[D]Menu")
 
-    def _draw_readings(self, canvas: "Canvas") -> None:
+    def _draw_readings(self, canvas: Canvas) -> None:
         point = self.survey.point
         row = 1 if len(point.lines()) > 1 else 2
         for line in point.lines():
@@ -121,8 +119,8 @@ class Home(Screen):
                 draw_count(canvas, row, name, len(values), point.needed(line), last)
             row += 2
         canvas.pair(5, self._path_text(), texts.DIRECTIONS[point.setup["direction_deg"] or 0])
-        canvas.keys(6, "ATime", "BPath", "CDirection")
-        canvas.keys(7, "*Undo", "DMenu", "#End")
+        canvas.keys(6, "[A]Time [B]Path [C]Direction")
+        canvas.keys(7, "[*]Undo [D]Menu [#]End")
 
     def _path_text(self) -> str:
         point = self.survey.point

@@ -2,19 +2,14 @@
 
 from sonreb_meter.choices import CHOICES, RANGES, STANDARDS
 from sonreb_meter.drafts import HAMMER, UPV
+from sonreb_meter.hints import Any, Row
 from sonreb_meter.rules import series
 from sonreb_meter.survey.survey import CHANGE
 from sonreb_meter.ui import checks, places
+from sonreb_meter.ui.panel import Panel
 from sonreb_meter.ui.points import Review
 from sonreb_meter.ui.texts import DIRECTIONS, setting_text, time_text
 from sonreb_meter.ui.widgets import Entry, Menu
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from sonreb_meter.ui.panel import Panel
-    from sonreb_meter.ui.widgets import Row
 
 _METHOD = (
     ("method", "Tests"),
@@ -30,32 +25,16 @@ _METHOD = (
     ("anvil_rn", "Anvil value"),
     ("anvil_tolerance", "Anvil tolerance"),
 )
-_SETTINGS = (
-    ("units", "Units"),
-    ("beep", "Beep"),
-    ("sleep_s", "Screen off, s"),
-)
-_HAMMER = (
-    ("hammer", "Driver"),
-    ("hammer_baud", "Baud"),
-    ("hammer_framing", "Framing"),
-    ("hammer_field", "Field of line"),
-    ("hammer_scale", "Scale"),
-    ("hammer_dates", "Dates"),
-)
-_UPV = (
-    ("upv", "Driver"),
-    ("upv_baud", "Baud"),
-    ("upv_framing", "Framing"),
-    ("upv_field", "Field of line"),
-    ("upv_unit", "Unit"),
-)
+_SETTINGS = (("units", "Units"), ("beep", "Beep"), ("sleep_s", "Screen off, s"))
+_LINE = (("", "Driver"), ("_baud", "Baud"), ("_framing", "Framing"), ("_field", "Field of line"))
+_HAMMER = _LINE + (("_scale", "Scale"), ("_dates", "Dates"))
+_UPV = _LINE + (("_unit", "Unit"),)
 
 
-def open_main(panel: "Panel") -> None:
+def open_main(panel: Panel) -> None:
     rows: list[Row] = [
         ("Element and point", "", lambda: places.open_menu(panel)),
-        ("Review records", "", lambda: panel.open(Review(panel))),
+        ("Review records", "", Review(panel).open),
         ("Anvil, zero, crack", "", lambda: checks.open_menu(panel)),
         ("Method", "", lambda: _open_settings(panel, "Method", _METHOD, [])),
         ("Settings", "", lambda: _open_device(panel)),
@@ -64,11 +43,11 @@ def open_main(panel: "Panel") -> None:
     panel.open(Menu(panel, panel.survey.job, lambda: rows))
 
 
-def open_choice(panel: "Panel", key: str, title: str) -> None:
+def open_choice(panel: Panel, key: str, title: str) -> None:
     """Choose one of a setting's values."""
     survey = panel.survey
 
-    def row(value: "Any") -> "Row":
+    def row(value: Any) -> Row:
         def choose() -> None:
             panel.close()
             survey.change({key: value})
@@ -80,28 +59,20 @@ def open_choice(panel: "Panel", key: str, title: str) -> None:
     panel.open(Menu(panel, title, lambda: [row(value) for value in values]))
 
 
-def _open_device(panel: "Panel") -> None:
+def _open_device(panel: Panel) -> None:
     more: list[Row] = [
-        ("Hammer line", "", lambda: _open_settings(panel, "Hammer line", _HAMMER, [])),
-        ("UPV line", "", lambda: _open_settings(panel, "UPV line", _UPV, [])),
+        ("Hammer line", "", lambda: _open_settings(panel, "Hammer line", _HAMMER, [], HAMMER)),
+        ("UPV line", "", lambda: _open_settings(panel, "UPV line", _UPV, [], UPV)),
         ("This meter", "", lambda: _open_about(panel)),
-        ("Self-test", "", lambda: _open_self_test(panel)),
+        ("Self-test", "", lambda: panel.open(checks.BeforeSelfTest(panel))),
     ]
     _open_settings(panel, "Settings", _SETTINGS, more)
 
 
-def _open_self_test(panel: "Panel") -> None:
-    from sonreb_meter.ui.selftest import SelfTest  # A day's work need not find heap for it.
-
-    panel.open(SelfTest(panel))
-
-
-def _open_settings(
-    panel: "Panel", title: str, keys: "tuple[tuple[str, str], ...]", more: "list[Row]"
-) -> None:
+def _open_settings(panel: Panel, title: str, keys: tuple, more: list[Row], line: str = "") -> None:
     survey = panel.survey
 
-    def row(key: str, name: str) -> "Row":
+    def row(key: str, name: str) -> Row:
         def ask() -> None:
             if key in RANGES:
                 panel.open(Entry(panel, name, "", lambda text: survey.change({key: text}), now))
@@ -111,34 +82,31 @@ def _open_settings(
         now = setting_text(survey.settings[key])
         return name, now, ask
 
-    panel.open(Menu(panel, title, lambda: [row(key, name) for key, name in keys] + more))
+    panel.open(Menu(panel, title, lambda: [row(line + key, name) for key, name in keys] + more))
 
 
-def _open_new_job(panel: "Panel") -> None:
+def _open_new_job(panel: Panel) -> None:
     """Having to choose the standard also guards against a slip of the glove."""
 
-    def row(standard: str) -> "Row":
+    def row(standard: str) -> Row:
         def start() -> None:
             panel.signal(CHANGE, "%s: check the anvil" % panel.survey.new_job(None, standard))
 
-        return (
-            setting_text(standard),
-            "%d impacts" % series.MIN_IMPACTS[STANDARDS[standard][0]],
-            start,
-        )
+        impacts = series.MIN_IMPACTS[STANDARDS[standard][0]]
+        return setting_text(standard), "%d impacts" % impacts, start
 
     rows = [row(standard) for standard in CHOICES["standard"]]
     rows += [("", "", None), ("Last anvil check done?", "", None)]
     panel.open(Menu(panel, "New job: standard?", lambda: rows))
 
 
-def _open_about(panel: "Panel") -> None:
+def _open_about(panel: Panel) -> None:
     survey = panel.survey
     model, battery = survey.models.active, survey.board.battery_percent()
     facts = (
         ("Job", survey.job),
         ("Records", survey.log.count),
-        ("Room for", survey.log.room()),
+        ("Room for", survey.log.room),
         ("Model", model.NAME if model else "none"),
         ("Cores", model.CORES if model else ""),
         ("Clock", time_text(survey.board.now())),

@@ -1,14 +1,8 @@
 """The front of the meter: which screen is up, where keys go, beeps, warnings and sleep."""
 
-from sonreb_meter.survey.survey import CHANGE, READING, RESTART, SAVED, WARNING
+from sonreb_meter.instruments.intake import Intake
+from sonreb_meter.survey.survey import CHANGE, READING, RESTART, SAVED, WARNING, Survey
 from sonreb_meter.ui.canvas import Canvas
-from sonreb_meter.ui.home import Home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sonreb_meter.instruments.intake import Intake
-    from sonreb_meter.survey.survey import Survey
-    from sonreb_meter.ui.widgets import Screen
 
 READING_MS, SAVED_MS, WARNING_MS = 30, 200, 700
 NOTICE_ROW = 6
@@ -18,13 +12,36 @@ _BATTERY_EVERY_MS = 5000
 _FAULT = "Fault: check the count"
 
 
+class Screen:
+    """One with a `line` will `take` that line's readings for itself."""
+
+    line = ""
+    owns_lines = False  # while it reads the instruments' ports itself
+
+    def __init__(self, panel: "Panel") -> None:
+        self.panel, self.survey = panel, panel.survey
+
+    def draw(self, canvas: Canvas) -> None:
+        raise NotImplementedError
+
+    def press(self, key: str) -> None:
+        raise NotImplementedError
+
+    def take(self, tenths: int) -> None:
+        raise NotImplementedError
+
+    def tick(self, elapsed_ms: int) -> None:
+        """Called at each turn of the main loop."""
+
+
 class Panel:
     """`screens` is a stack, with the point in hand at the bottom."""
 
-    def __init__(self, survey: "Survey", intakes: "dict[str, Intake]") -> None:
+    def __init__(self, survey: Survey, intakes: dict[str, Intake], home: type[Screen]) -> None:
         self.survey, self.intakes, self._board = survey, intakes, survey.board
         self._canvas = Canvas()
-        self.screens: list[Screen] = [Home(self)]
+        self._home = home
+        self.screens = [home(self)]
         self._notice = ""
         self._beep_ms = self._idle_ms = 0
         self._battery_ms = _BATTERY_EVERY_MS
@@ -32,19 +49,19 @@ class Panel:
         self._stale = self._unshown = True
         survey.listener = self.signal
 
-    def open(self, screen: "Screen") -> None:
+    def open(self, screen: Screen) -> None:
         self.screens.append(screen)
 
     def close(self) -> None:
         """Go back one screen."""
         self.screens = self.screens[:-1] or self.screens
 
-    def home(self) -> "Survey":
+    def home(self) -> Survey:
         """Leave the menus, to act on the survey: a refusal then shows beside the point in hand."""
-        self.screens = [Home(self)]
+        self.screens = [self._home(self)]
         return self.survey
 
-    def signal(self, event: int, notice: "str | None") -> None:
+    def signal(self, event: int, notice: str | None) -> None:
         """Something happened: wake, redraw and beep. A notice stays until it is replaced."""
         if event == RESTART:
             self.home()
@@ -93,7 +110,7 @@ class Panel:
             self._unshown = False
             self._board.show(self._canvas.pixels)
 
-    def text(self) -> "list[str]":
+    def text(self) -> list[str]:
         """The words on the display, a line for each of its eight rows."""
         self._draw()
         return self._canvas.words()

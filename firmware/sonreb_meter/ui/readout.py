@@ -1,24 +1,20 @@
 """Records and readings, as the screen shows them."""
 
 from sonreb_meter.board import WIDTH
+from sonreb_meter.hints import Row
 from sonreb_meter.rules import flags, quality, record, reduction
 from sonreb_meter.rules.integers import short_text, tenths_text
+from sonreb_meter.rules.record import Record
 from sonreb_meter.survey.point import velocity_text
 from sonreb_meter.ui import texts
-from sonreb_meter.ui.canvas import LARGE, MEDIUM, TEXT, fitted, wrap
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sonreb_meter.rules.record import Record
-    from sonreb_meter.ui.canvas import Canvas
-    from sonreb_meter.ui.widgets import Row
+from sonreb_meter.ui.canvas import LARGE, MEDIUM, TEXT, Canvas, fitted
 
 _LABEL_WIDTH = WIDTH - 20  # beside the battery gauge
 # These need nothing of the operator at this point, so they wait in the record's details.
 _QUIET_FLAGS = (flags.INDICATIVE, flags.CLOCK_UNSET, flags.UPLOADED)
 
 
-def draw_label(canvas: "Canvas", element: str, point: str, state: str, aside: str = "") -> None:
+def draw_label(canvas: Canvas, element: str, point: str, state: str, aside: str = "") -> None:
     """The top row. A long element gives way to the point, and `aside` shows only if it fits."""
     point = fitted("/" + point, _LABEL_WIDTH // 2)[0]
     if not state and aside and TEXT.width(element + point + aside) < _LABEL_WIDTH:
@@ -26,16 +22,15 @@ def draw_label(canvas: "Canvas", element: str, point: str, state: str, aside: st
     canvas.title(fitted(element, _LABEL_WIDTH - TEXT.width(point + state))[0] + point, state)
 
 
-def draw_count(canvas: "Canvas", row: int, name: str, done: int, needed: int, last: str) -> None:
+def draw_count(canvas: Canvas, row: int, name: str, done: int, needed: int, last: str) -> None:
     """One test's progress and its last value, over two rows."""
     canvas.figure(row, "%d/%d" % (done, needed), MEDIUM)
     canvas.figure(row, last, MEDIUM, 112)
     canvas.text(row + 1, name, 116)
 
 
-def draw_result(canvas: "Canvas", point: "Record", settings: dict) -> None:
+def draw_result(canvas: Canvas, point: Record, units: str) -> None:
     """Fill rows 1 to 6."""
-    units = settings["units"]
     figure = texts.strength_text(point.estimate_tenths, units)
     if point.estimate_tenths is None:
         beside = ["", "No estimate", ""]
@@ -47,11 +42,11 @@ def draw_result(canvas: "Canvas", point: "Record", settings: dict) -> None:
     for row, text in enumerate(beside, 1):
         canvas.right(row, text)
     grade = "Class " + point.grade if point.grade else "No class"
-    canvas.pair(4, grade if _has_classes(settings) else "", _standing(point))
-    _draw_readings(canvas, point, settings)
+    canvas.pair(4, grade if point.grades else "", _standing(point))
+    _draw_readings(canvas, point, units)
 
 
-def draw_check(canvas: "Canvas", shown: "Record", state: str, units: str) -> None:
+def draw_check(canvas: Canvas, shown: Record, state: str, units: str) -> None:
     """An anvil check or a crack, in rows 0 to 6."""
     if shown.kind == record.CRACK:
         canvas.title("Crack depth", state)
@@ -71,21 +66,19 @@ def draw_check(canvas: "Canvas", shown: "Record", state: str, units: str) -> Non
         canvas.bar(5, "! FAILED: points flagged")
 
 
-def details(shown: "Record", settings: dict) -> "list[Row]":
+def details(shown: Record, units: str) -> list[Row]:
     """Every flag and raw reading."""
-    units = settings["units"]
-    rows = [("! " + texts.flag_text(flag), "") for flag in _shown_flags(shown, settings)]
+    rows = [("! " + texts.flag_text(flag), "") for flag in shown.flags]
     if shown.rn_tenths:
         rows.append(("Q" if shown.scale == "q" else "Rn", tenths_text(shown.rn_tenths)))
     if shown.rule:
         rows.append((shown.rule + " " + shown.edition, texts.DIRECTIONS[shown.direction_deg or 0]))
-    rows += _flowed(" ".join(map(short_text, shown.impacts_tenths)))
+    rows += _flowed("%g ", shown.impacts_tenths, 6)
     if shown.vp_m_s:
         rows.append(("V", velocity_text(shown.vp_m_s, units)))
     if shown.path_mm:
         rows.append(("Path " + texts.length_text(10 * shown.path_mm, units), shown.arrangement))
-    if shown.transits_tenths:
-        rows += _flowed(" ".join(map(tenths_text, shown.transits_tenths)) + " µs")
+    rows += _flowed("%.1f µs  ", shown.transits_tenths, 2)
     if shown.carbonation_tenths is not None:
         rows.append(("Carbonation", texts.length_text(shown.carbonation_tenths, units, 1)))
     rows.append(("Time", texts.time_text(shown.time)))
@@ -96,20 +89,14 @@ def details(shown: "Record", settings: dict) -> "list[Row]":
     return [(text, value, None) for text, value in rows]
 
 
-def _flowed(text: str) -> "list[tuple[str, str]]":
-    return [(line, "") for line in wrap(text, WIDTH - 4)]
+def _flowed(form: str, readings_tenths: tuple[int, ...], per_row: int) -> list[tuple[str, str]]:
+    """Each row is made at one stroke: MicroPython is slow to make a string."""
+    values = tuple([tenths / 10 for tenths in readings_tenths])
+    rows = [values[at : at + per_row] for at in range(0, len(values), per_row)]
+    return [(form * len(row) % row, "") for row in rows]
 
 
-def _has_classes(settings: dict) -> bool:
-    """American practice specifies a strength, and knows no classes."""
-    return settings["standard"] != "astm"
-
-
-def _shown_flags(point: "Record", settings: dict) -> "list[str]":
-    return [flag for flag in point.flags if flag != flags.BELOW_CLASSES or _has_classes(settings)]
-
-
-def _standing(point: "Record") -> str:
+def _standing(point: Record) -> str:
     if not point.model:
         return "no model"
     if point.estimate_tenths is None:
@@ -119,11 +106,11 @@ def _standing(point: "Record") -> str:
     return "on %d core%s" % (point.cores, "s" * (point.cores > 1))
 
 
-def _draw_readings(canvas: "Canvas", point: "Record", settings: dict) -> None:
+def _draw_readings(canvas: Canvas, point: Record, units: str) -> None:
     name = "Q" if point.scale == "q" else "Rn"
     surface = "" if point.scale == "q" else quality.rebound_class(point.rn_tenths)
     band = quality.velocity_band(point.vp_m_s, point.bands or quality.DEFAULT_EDITION)
-    warnings = [flag for flag in _shown_flags(point, settings) if flag not in _QUIET_FLAGS]
+    warnings = [flag for flag in point.flags if flag not in _QUIET_FLAGS]
     mendable = [flag for flag in warnings if flag not in flags.FROM_MODEL]
     if warnings:
         canvas.pair(5, surface and "Rn " + surface, band and "V " + band)
@@ -133,4 +120,4 @@ def _draw_readings(canvas: "Canvas", point: "Record", settings: dict) -> None:
     if point.rn_tenths:
         canvas.pair(5, "%s %s" % (name, tenths_text(point.rn_tenths)), surface)
     if point.vp_m_s:
-        canvas.pair(6, "V " + velocity_text(point.vp_m_s, settings["units"]), band)
+        canvas.pair(6, "V " + velocity_text(point.vp_m_s, units), band)

@@ -1,23 +1,12 @@
 """The self-test. Every step ends by itself, so a dead display or keypad cannot stall it."""
 
-from sonreb_meter.board import KEY_ROWS
+from sonreb_meter.board import KEY_ROWS, Port
+from sonreb_meter.hints import Generator
 from sonreb_meter.survey.survey import CHANGE
-from sonreb_meter.ui.canvas import ROWS, wrap
-from sonreb_meter.ui.widgets import Screen
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Generator
-
-    from sonreb_meter.board import Port
-    from sonreb_meter.ui.canvas import Canvas
-    from sonreb_meter.ui.panel import Panel
-
-    # A step yields at each turn of the main loop, and returns its verdict and the reason.
-    Step = Generator[None, None, tuple[str, str]]
+from sonreb_meter.ui.canvas import ROWS, Canvas
+from sonreb_meter.ui.panel import Panel, Screen
 
 OK, FAULT, UNTESTED = "ok", "FAULT", "not tested"
-PREPARE = "Unplug instruments. Join pins 2 and 3 of each port."
 KEYS = "".join(KEY_ROWS)
 _ANSWER_MS, _KEY_MS, _PATTERN_MS, _CLOCK_MS, _ECHO_MS = 20000, 6000, 1200, 2200, 500
 _BEEP_MS, _REDRAW_MS = 200, 500
@@ -27,61 +16,55 @@ _PROBE = b"UU*jzA"  # no digit, and seven bits, so that it suits any framing
 
 
 class SelfTest(Screen):
-    """`results` gains a part, a verdict and a reason with each step."""
+    """A step yields at each turn of the main loop, and adds its verdict and reason to `results`."""
 
-    def __init__(self, panel: "Panel") -> None:
+    def __init__(self, panel: Panel) -> None:
         super().__init__(panel)
         self.results: list[tuple[str, str, str]] = []
-        self.prompt, self.done = PREPARE, False
+        self.prompt, self.done = "", False
         self._board = panel.survey.board
-        self._steps: Generator[None, None, None] | None = None
-        self._part, self._key = "", ""
-        self._legends: tuple[str, ...] = ("*Back", "#Start")
+        self._part = self._key = self._legends = ""
         self._pattern = b""
         self._false_answers = False  # the keys for yes and no are swapped
         self._now_ms = self._drawn_ms = 0
-
-    def start(self) -> None:
         self._steps = self._run()
+        self.tick(0)
 
     def tick(self, elapsed_ms: int) -> None:
-        if not self._steps or self.done:
+        if self.done:
             return
         self._now_ms += elapsed_ms
         for _ in self._steps:
             break
         self._key = ""
         if self._now_ms - self._drawn_ms >= _REDRAW_MS:  # keeps the display awake
-            self._show(self.prompt, *self._legends)
+            self._show(self.prompt, self._legends)
 
     def press(self, key: str) -> None:
-        if self._steps and not self.done:
+        if not self.done:
             self._key = key
-        elif key == "*" and self.done and self.prompt:
-            self._show("", "*Back")
+        elif key == "*" and self.prompt:
+            self._show("", "[*]Back")
         elif key == "*":
             self.panel.close()
-        elif key == "#" and not self.done:
-            self.start()
-        elif self.done and key in "1234567":
+        elif key in "1234567":
             self._part, _, reason = self.results[int(key) - 1]
-            self._show(reason, "*Back")
+            self._show(reason, "[*]Back")
 
-    def draw(self, canvas: "Canvas") -> None:
+    def draw(self, canvas: Canvas) -> None:
         if self._pattern:
             canvas.pixels[:] = self._pattern * len(canvas.pixels)
             return
         if self.prompt:
             canvas.title("Self-test", self._part)
-            for row, line in enumerate(wrap(self.prompt)[: ROWS - 2]):
-                canvas.text(row + 1, line)
+            canvas.paragraph(self.prompt)
         else:
             for row, (part, verdict, _) in enumerate(self.results):
                 canvas.pair(row, " %d  %s" % (row + 1, part), verdict)
         if self._legends:
-            canvas.keys(ROWS - 1, *self._legends)
+            canvas.keys(ROWS - 1, self._legends)
 
-    def _run(self) -> "Generator[None, None, None]":
+    def _run(self) -> Generator[None, None, None]:
         board = self._board
         for part, step in (
             ("Display", self._display()),
@@ -100,9 +83,9 @@ class SelfTest(Screen):
                 if part in ("Display", "Beeper"):
                     self.results[index] = (part, UNTESTED, _NO_ANSWER)
         self.done = True
-        self._show("", "*Back")
+        self._show("", "[*]Back")
 
-    def _display(self) -> "Step":
+    def _display(self) -> Generator[None, None, tuple[str, str]]:
         # The words come first, for an operator who has just started it from the laptop.
         for self._pattern in (b"", b"\xff", b"\x00"):
             self._show("Watch the display.")
@@ -111,7 +94,7 @@ class SelfTest(Screen):
         question = "Did the whole display go dark, then clear, with its light on?"
         return (yield from self._ask(question, "Check J5's wires, and R13, R14, Q1 for the light."))
 
-    def _keypad(self) -> "Step":
+    def _keypad(self) -> Generator[None, None, tuple[str, str]]:
         """Asks for each key in turn, since keys in any order would hide swapped wires."""
         silent, wrong = "", ""
         for key in KEYS:
@@ -129,10 +112,10 @@ class SelfTest(Screen):
             return FAULT, wrong + ". Check the order of the wires on J6."
         return (FAULT, _silent_keys(silent)) if silent else (OK, "All 16 keys answer.")
 
-    def _beeper(self) -> "Step":
+    def _beeper(self) -> Generator[None, None, tuple[str, str]]:
         return (yield from self._ask("Do you hear beeps?", "Check BZ1 and R15.", _BEEP_MS))
 
-    def _clock(self) -> "Step":
+    def _clock(self) -> Generator[None, None, tuple[str, str]]:
         self._show("Timing the clock.")
         first, began_ms = self._board.now(), self._now_ms
         yield from self._wait(_CLOCK_MS)
@@ -143,7 +126,7 @@ class SelfTest(Screen):
             return FAULT, "It does not keep time. Replace the module on J7."
         return OK, "It has a time, and runs."
 
-    def _cells(self) -> "Step":
+    def _cells(self) -> Generator[None, None, tuple[str, str]]:
         yield
         percent = self._board.battery_percent()
         if percent is None:
@@ -152,7 +135,7 @@ class SelfTest(Screen):
             return FAULT, "%d%% left. If they are new, check J8, F1 and D1." % percent
         return OK, "%d%% left." % percent
 
-    def _port(self, port: "Port", plug: str, suspects: str) -> "Step":
+    def _port(self, port: Port, plug: str, suspects: str) -> Generator[None, None, tuple[str, str]]:
         self._show("Listening for an echo.")
         self.owns_lines = True
         for _ in range(16):  # what came before, as much as a port can hold
@@ -167,14 +150,13 @@ class SelfTest(Screen):
         if echo == _PROBE:
             return OK, "What it sends comes back."
         symptom = "A garbled echo" if echo else "No echo"
-        return FAULT, "%s. If %s's pins 2 and 3 are joined, check %s and U2." % (
-            symptom,
-            plug,
-            suspects,
-        )
+        advice = "If %s's pins 2 and 3 are joined, check %s and U2." % (plug, suspects)
+        return FAULT, symptom + ". " + advice
 
-    def _ask(self, question: str, remedy: str, beep_ms: int = 0) -> "Step":
-        self._show(question, "*No", "#Yes")
+    def _ask(
+        self, question: str, remedy: str, beep_ms: int = 0
+    ) -> Generator[None, None, tuple[str, str]]:
+        self._show(question, "[*]No [#]Yes")
         for _ in range(_ANSWER_MS // 1000):
             if beep_ms:
                 self._board.beep(beep_ms)
@@ -183,7 +165,7 @@ class SelfTest(Screen):
                 return (OK, "You answered yes.") if key == "#" else (FAULT, remedy)
         return UNTESTED, _NO_ANSWER
 
-    def _wait(self, duration_ms: int, keys: str = "") -> "Generator[None, None, str]":
+    def _wait(self, duration_ms: int, keys: str = "") -> Generator[None, None, str]:
         """Returns the first of `keys` to be pressed, or "" when the time is up."""
         until_ms = self._now_ms + duration_ms
         while self._now_ms < until_ms:
@@ -192,23 +174,20 @@ class SelfTest(Screen):
                 return self._key
         return ""
 
-    def _show(self, prompt: str, *legends: str) -> None:
+    def _show(self, prompt: str, legends: str = "") -> None:
         self.prompt, self._legends, self._drawn_ms = prompt, legends, self._now_ms
         self.panel.signal(CHANGE, "")
 
     def state(self) -> dict:
-        prompt = self.prompt + (" Press # for yes, * for no." if "#Yes" in self._legends else "")
+        prompt = self.prompt + (" Press # for yes, * for no." if "Yes" in self._legends else "")
         return {"prompt": prompt, "results": self.results, "done": self.done}
 
 
-def request(panel: "Panel", start: bool) -> dict:
+def request(panel: Panel, start: bool) -> dict:
     """For the laptop: start a test if it asks, and tell how the one on the screen stands."""
     if start:
         panel.home()
-        test = SelfTest(panel)
-        panel.open(test)
-        test.start()
-        test.tick(0)
+        panel.open(SelfTest(panel))
     shown = panel.screens[-1]
     if not isinstance(shown, SelfTest):
         raise ValueError("No self-test is on the meter's screen.")

@@ -1,6 +1,7 @@
 """Values as the operator reads and types them. With psi come inches and feet."""
 
 from sonreb_meter.rules import flags
+from sonreb_meter.rules.dates import clock_fields
 from sonreb_meter.rules.integers import divide, parse_tenths, short_text, tenths_text
 from sonreb_meter.survey.point import Refused
 
@@ -9,7 +10,7 @@ _SPELLINGS = {"mpa": "MPa", "en": "EN", "is": "IS", "astm": "ASTM", "us": "µs",
 _TENTHS_MM_PER_INCH = 254
 
 
-def setting_text(value: "str | int") -> str:
+def setting_text(value: str | int) -> str:
     return _SPELLINGS.get(str(value), str(value))
 
 
@@ -17,7 +18,7 @@ def flag_text(flag: str) -> str:
     return "low end has no class" if flag == flags.BELOW_CLASSES else flag.replace("-", " ")
 
 
-def strength_text(tenths_mpa: "int | None", units: str) -> str:
+def strength_text(tenths_mpa: int | None, units: str) -> str:
     """To 0.1 MPa, or to 10 psi."""
     if tenths_mpa is None:
         return "--"
@@ -59,16 +60,7 @@ def typed_length(text: str, units: str, least_mm: int, most_mm: int) -> int:
     return tenths_mm
 
 
-def time_text(seconds: "int | None") -> str:
-    """Seconds since 2000 as a date and time. The rule for leap years holds until 2100."""
-    if seconds is None:
-        return "not set"
-    days, minutes = divmod(seconds // 60, 1440)
-    year = 4 * days // 1461
-    days -= (1461 * year + 3) // 4
-    month = 1
-    for length in (31, 28 if year % 4 else 29, 31, 30, 31, 30, 31, 31, 30, 31, 30):
-        if days < length:
-            break
-        days, month = days - length, month + 1
-    return "%d-%02d-%02d %02d:%02d" % (2000 + year, month, days + 1, minutes // 60, minutes % 60)
+def time_text(seconds: int | None) -> str:
+    return (
+        "not set" if seconds is None else "20%02d-%02d-%02d %02d:%02d" % clock_fields(seconds)[:5]
+    )

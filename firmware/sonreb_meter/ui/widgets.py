@@ -1,61 +1,30 @@
-"""The kinds of screen: a menu, and a number being typed. On every screen, * goes back."""
+"""Two kinds of screen: a menu, and a number being typed. On every screen, * goes back."""
 
 from sonreb_meter.board import WIDTH
 from sonreb_meter.drafts import HAMMER, UPV
+from sonreb_meter.hints import Any, Callable, Row
 from sonreb_meter.rules.integers import parse_tenths, short_text
-from sonreb_meter.ui.canvas import LARGE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from sonreb_meter.ui.canvas import Canvas
-    from sonreb_meter.ui.panel import Panel
-
-    # Text, a value to show beside it, and what choosing the row does.
-    Row = tuple[str, str, Callable[[], Any] | None]
+from sonreb_meter.ui.canvas import LARGE, Canvas
+from sonreb_meter.ui.panel import Panel, Screen
 
 PAGE_ROWS = 6
 _MAX_TYPED = 6
 
 
-class Screen:
-    """One with a `line` will `take` that line's readings for itself."""
-
-    line = ""
-    owns_lines = False  # while it reads the instruments' ports itself
-
-    def __init__(self, panel: "Panel") -> None:
-        self.panel, self.survey = panel, panel.survey
-
-    def draw(self, canvas: "Canvas") -> None:
-        raise NotImplementedError
-
-    def press(self, key: str) -> None:
-        raise NotImplementedError
-
-    def take(self, tenths: int) -> None:
-        raise NotImplementedError
-
-    def tick(self, elapsed_ms: int) -> None:
-        """Called at each turn of the main loop."""
-
-
 class Menu(Screen):
     """Six rows to a page, and a digit chooses. `rows` is asked each time, so it is never stale."""
 
-    def __init__(self, panel: "Panel", title: str, rows: "Callable[[], list[Row]]") -> None:
+    def __init__(self, panel: Panel, title: str, rows: Callable[[], list[Row]]) -> None:
         super().__init__(panel)
         self._title, self._rows = title, rows
         self._page = 0
 
-    def draw(self, canvas: "Canvas") -> None:
+    def draw(self, canvas: Canvas) -> None:
         rows, pages = self._shown()
         canvas.title(self._title, "%d/%d" % (self._page + 1, pages) if pages > 1 else "")
         for number, (text, value, action) in enumerate(rows, 1):
             canvas.pair(number, " %d  %s" % (number, text) if action else text, value)
-        canvas.keys(7, *(("*Back", "APrev", "BMore") if pages > 1 else ("*Back",)))
+        canvas.keys(7, "[*]Back [A]Prev [B]More" if pages > 1 else "[*]Back")
 
     def press(self, key: str) -> None:
         if key == "*":
@@ -67,7 +36,7 @@ class Menu(Screen):
                 if action:
                     action()
 
-    def _shown(self) -> "tuple[list[Row], int]":
+    def _shown(self) -> tuple[list[Row], int]:
         rows = self._rows()
         pages = max(1, (len(rows) + PAGE_ROWS - 1) // PAGE_ROWS)
         self._page %= pages
@@ -80,12 +49,15 @@ class Entry(Screen):
     A number with no unit is a count or a label, and takes no decimals.
     """
 
+    choice = ""
+    choices: tuple[str, ...] = ()  # what A steps `choice` through
+
     def __init__(
         self,
-        panel: "Panel",
+        panel: Panel,
         title: str,
         unit: str,
-        accept: "Callable[[str], Any]",
+        accept: Callable[[str], Any],
         offered: str = "",
         typed: str = "",
     ) -> None:
@@ -93,13 +65,13 @@ class Entry(Screen):
         self.title, self._unit, self._accept = title, unit, accept
         self.offered, self.typed = offered, typed
 
-    def draw(self, canvas: "Canvas") -> None:
+    def draw(self, canvas: Canvas) -> None:
         canvas.title(self.title)
         figure = self.typed + "_" if self.typed or not self.offered else self.offered
         canvas.figure(2, figure, LARGE, WIDTH - 24)
         canvas.text(4, self._unit, WIDTH - 20)
-        back = "*Delete" if self.typed else "*Back"
-        canvas.keys(7, *((back, "DDecimal", "#OK") if self._unit else (back, "#OK")))
+        back = "[*]Delete" if self.typed else "[*]Back"
+        canvas.keys(7, back + (" [D]Decimal [#]OK" if self._unit else " [#]OK"))
 
     def press(self, key: str) -> None:
         if key == "*" and not self.typed:
@@ -111,12 +83,15 @@ class Entry(Screen):
             self._accept(text)
             if self.panel.screens[-1] is self:
                 self.panel.close()
+        elif key == "A" and self.choices:
+            at = self.choices.index(self.choice) if self.choice in self.choices else -1
+            self.choice = self.choices[(at + 1) % len(self.choices)]
         elif key.isdigit() or (key == "D" and self._unit and "." not in self.typed):
             self.typed += key if key != "D" else "." if self.typed else "0."
             self.typed = self.typed[:_MAX_TYPED]
 
 
-def ask_transit_time(panel: "Panel", first_digit: str = "") -> None:
+def ask_transit_time(panel: Panel, first_digit: str = "") -> None:
     def accept(text: str) -> None:
         panel.close()
         panel.take(UPV, parse_tenths(text))
@@ -127,7 +102,7 @@ def ask_transit_time(panel: "Panel", first_digit: str = "") -> None:
 class TypedImpact:
     """Two presses make a rebound number."""
 
-    def __init__(self, panel: "Panel") -> None:
+    def __init__(self, panel: Panel) -> None:
         self._panel = panel
         self.tens = ""
 
@@ -136,7 +111,7 @@ class TypedImpact:
         if tens:
             self._panel.take(HAMMER, 10 * int(tens + digit))
 
-    def shown(self, impacts: "list[int]") -> str:
+    def shown(self, impacts: list[int]) -> str:
         """The half-typed number, or else the last one."""
         if self.tens:
             return self.tens + "_"

@@ -13,6 +13,7 @@ from sonreb.errors import SonrebError
 from sonreb.notices import note
 from sonreb.standards.catalogue import DEFAULT
 from sonreb.standards.standard import NotCovered
+from sonreb.survey import flag_meanings
 from sonreb.survey.points import Core, Point, name_places
 from sonreb.survey.remarks import holds_a_bar
 from sonreb_meter.rules import flags
@@ -137,7 +138,7 @@ def _converted(core: Core, point: Point, terms: Terms) -> CoreFinding:
     doubts = [no_reason(core.exclusion_mark)] if core.exclusion_mark else []
     if core.contradicted:
         doubts.append(
-            Doubt(flags.meaning(flags.CONTRADICTED), "Correct whichever figure is wrong.")
+            Doubt(flag_meanings.meaning(flags.CONTRADICTED), "Correct whichever figure is wrong.")
         )
     if holds_a_bar(core.bars, core.notes):
         why = f"it holds reinforcement ({core.bars or core.notes})"

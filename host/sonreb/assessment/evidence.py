@@ -16,6 +16,7 @@ from sonreb.assessment.cores import no_reason
 from sonreb.assessment.estimates import is_carbonated
 from sonreb.assessment.findings import Doubt, PointFinding
 from sonreb.assessment.terms import Terms
+from sonreb.survey import flag_meanings
 from sonreb.survey.points import Point
 from sonreb.survey.remarks import explains_a_gap, tells_of_a_defect, tells_of_failure
 from sonreb_meter.rules import flags
@@ -105,7 +106,7 @@ def _of_their_own(points: Sequence[PointFinding]) -> Iterator[tuple[PointFinding
     for each in points:
         point = each.point
         for flag in filter(TO_CLOSE.__contains__, each.flags):
-            yield each, Doubt(flags.meaning(flag), TO_CLOSE[flag])
+            yield each, Doubt(flag_meanings.meaning(flag), TO_CLOSE[flag])
         if each.core_mpa and cored_as[point.place] > 1:
             why = "another cored row has the same label and other readings"
             yield each, Doubt(why, "Give each point its own label.")
@@ -120,7 +121,7 @@ def _of_its_readings(each: PointFinding, beside_a_gap: str | None) -> Iterator[D
     raised = [flag for flag in each.flags if flags.effect(flag) != flags.NOTE]
     for flag in raised:
         if flag not in TO_CLOSE:
-            yield Doubt(flags.meaning(flag), TO_CORRECT.get(flag, CORE_IT))
+            yield Doubt(flag_meanings.meaning(flag), TO_CORRECT.get(flag, CORE_IT))
     if point.exclusion_mark:
         yield no_reason(point.exclusion_mark)
     if failure := next(filter(tells_of_failure, _remarks(point).values()), None):

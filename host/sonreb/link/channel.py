@@ -11,6 +11,7 @@ import serial
 from sonreb.errors import SonrebError
 from sonreb.link.errors import LinkError, Refused
 from sonreb.link.ports import close_port
+from sonreb_meter.instruments.lines import LineSplitter
 from sonreb_meter.link import frames
 
 PATIENCE_S = 6.0
@@ -44,7 +45,7 @@ class Channel:
         self.bytes_sent = self.bytes_received = 0
         self._open_line = open_line
         self._line: serial.SerialBase | None = open_line(PATIENCE_S)
-        self._lines = frames.Lines(frames.MAX_REPLY_BYTES)
+        self._lines = LineSplitter(frames.MAX_REPLY_BYTES)
         # A random start, or the meter might take a request for a repeat of another program's.
         self._ids = count(int.from_bytes(os.urandom(5)))
         self._chunk_bytes = _FIRST_CHUNK_BYTES

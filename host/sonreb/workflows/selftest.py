@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from sonreb.link.client import connect
 from sonreb.notices import workflow
-from sonreb_meter.ui.selftest import FAULT, PREPARE, UNTESTED
+from sonreb_meter.ui.checks import PREPARE
+from sonreb_meter.ui.selftest import FAULT, UNTESTED
 
 _POLL_S = 0.1
 

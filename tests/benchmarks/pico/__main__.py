@@ -1,11 +1,12 @@
 """Uses the meter on MicroPython's real rp2 port, on an emulated RP2040.
 
-It fails on a crash note, a watchdog reset or a wrong record. Times are the emulated chip's, at
-125 MHz, with 45 ms for every erase of its flash.
+It fails on a crash note, a watchdog reset, a wrong record or a missed target. Times are the
+emulated chip's, at 125 MHz, with 45 ms for every erase of its flash.
 """
 
 import argparse
 import random
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from tests.meter.site_visit import Visit
 
 RESULTS = ("estimate_tenths", "lower_tenths", "upper_tenths")
 RANDOM_KEYS = 100
+LEAST_HEAP_KB = 40
 SCRATCH_REGISTER = 0x4005800C
 # Takes the place of main.py. It notes what a collection leaves free where the most is in hand.
 WATCHING_THE_HEAP = f"""
@@ -44,14 +46,13 @@ def watch(owner, name):
         machine.mem32[{SCRATCH_REGISTER}] = min(machine.mem32[{SCRATCH_REGISTER}], gc.mem_free())
         return plain(*arguments)
     setattr(owner, name, watched)
-def plug(plain=boot._plug_the_holes):
-    from sonreb_meter import link, pico, rules, survey
-    watch(pico.adapter.Pico, "show")
-    watch(link.frames, "encode")
-    watch(survey.logbook.Logbook, "commit")
-    watch(rules.strength, "check")
-    return plain()
-boot._plug_the_holes = plug
+gc.threshold(16 * 1024)
+from sonreb_meter import link, meter, pico, rules, survey
+from sonreb_meter.pico import adapter
+watch(pico.adapter.Pico, "show")
+watch(link.frames, "in_pieces")
+watch(survey.logbook.Logbook, "commit")
+watch(rules.strength, "check")
 boot.start()
 """
 
@@ -68,7 +69,7 @@ class EmulatedVisit(Visit):
 def assert_same(found, expected):
     """The Pico has single precision, so a strength may differ in its last digit."""
     for ours, theirs in zip(found, expected, strict=True):
-        for name, _ in record.FIELDS:
+        for name in record.FIELDS:
             value, wanted = getattr(ours, name), getattr(theirs, name)
             rounding = name in RESULTS and value and abs(value - wanted) == 1
             assert value == wanted or rounding or name == "time", (name, value, wanted)
@@ -135,10 +136,17 @@ def visit():
 
 
 def timing(frozen):
-    with meters.meter_with_long_job(frozen) as pico:
-        for what, figure in speed.measure(pico):
-            report(what, figure)
+    with meters.meter_with_long_job(frozen) as pico, meters.twin_with_long_job() as twin:
+        rows = list(speed.measure(pico, twin, 1 if frozen else 3))
         assert not pico.resets
+    with meters.meter_with_long_job(frozen) as pico:
+        rows += speed.measure_transfers(pico)
+        assert not pico.resets
+    for what, seconds, _ in rows:
+        median, worst = (f"{1000 * pick(seconds):.0f} ms" for pick in (statistics.median, max))
+        report(what, f"{median}, at worst {worst} of {len(seconds)}" if seconds[1:] else worst)
+    missed = [what for what, seconds, limit_s in rows if max(seconds) > limit_s]
+    assert not missed, missed
 
 
 def image():
@@ -181,6 +189,7 @@ def heap():
         lowest_kb = pico.chip.read_uint32(SCRATCH_REGISTER) // 1024
         report("Free heap at its lowest", f"{lowest_kb} KB")
         report("Deepest stack", f"{pico.stack_bytes()} of {STACK_BYTES} bytes")
+        assert lowest_kb >= LEAST_HEAP_KB
         report("Longest time between watchdog feeds", f"{pico.longest_unfed_s:.1f} s")
 
 

@@ -31,7 +31,6 @@ UARTS = {"hammer": pins.HAMMER_UART, "upv": pins.UPV_UART}
 STACK_BYTES = 8192
 ERASE_S = 0.045
 USB_PACKET_US = 53  # full speed carries 19 packets a millisecond
-DISPLAY_BYTE_NS = 8 * 1e9 / 2e6
 FILESYSTEM = slice(640 * 1024, 2048 * 1024)
 WATCHDOG_CONTROL, WATCHDOG_ON, WATCHDOG_S = 0x40058000, 1 << 30, 8.3
 
@@ -228,7 +227,7 @@ class EmulatedPico:
                 self.display.write(byte, is_data)
                 if is_data and (self.display.page, self.display.column) == (7, 128):
                     self.drawn_s.append(self.seconds)
-            sent.schedule(DISPLAY_BYTE_NS)
+            sent.schedule(8e9 / bus.clock_frequency)
 
         sent = self.chip.clock.create_alarm(lambda: bus.complete_transmit(0))
         bus.on_transmit = transmit

@@ -15,7 +15,7 @@ from tests.campaigns.rigs.launch import littlefs, site_program
 from tests.meter.hands import Hands
 from tools import uf2
 
-STORED = 5000
+STORED = 5100  # The points measured on top of these cross a segment's end.
 LISTED = 2000
 JOB = "Riverside car park, 2027"
 REGIONS = [f"Columns of level {level}" for level in range(1, 9)]
@@ -66,6 +66,15 @@ def meter_with_long_job(frozen, **replaced):
     files = long_job() if frozen else board_files() | long_job() | replaced
     with EmulatedPico(image() if frozen else stock(), littlefs(files)) as pico:
         yield pico
+
+
+@contextmanager
+def twin_with_long_job():
+    with TemporaryDirectory() as temporary:
+        for path, content in long_job().items():
+            Path(temporary, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(temporary, path).write_bytes(content)
+        yield Hands(Path(temporary, "meter"))
 
 
 def first_screen_s(pico):

@@ -1,8 +1,8 @@
 """How long the operator and the laptop wait for a meter that holds a long job."""
 
 import random
-import statistics
 from bisect import bisect
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,72 +10,99 @@ from sonreb.link.client import connect
 from sonreb.link.pulling import pull
 from sonreb.survey.job_file import JobFile
 from sonreb_meter.instruments.uploads import QUIET_MS
+from sonreb_meter.ui.checks import BeforeSelfTest
 from tests.benchmarks.pico.meters import STORED, first_screen_s, healthy_info
-from tests.meter.hands import SERIES, lines
+from tests.meter.hands import SERIES
 from tests.meter.instrument_bytes import hammer_upload
 
-PACE_S = 0.3  # from one key or impact to the next
-POINTS = 20
+PACE_S = (0.3, 0.4)  # from one key or impact to the next
+POINTS = 40  # enough for every periodic write to come round
 UPLOADED = 50
-# Every menu and entry that needs no search, each left again.
-BROWSING = "A1B** B12*** C1 D 1 1A* 2* 3* 4* 5BAC* * 2AAC#1B*** 31 80*** 4B*54B** *"
+RANDOM_KEYS = 400
+KEY_WEIGHTS = dict.fromkeys("0789", 1) | dict.fromkeys("123456ABCD#*", 3)
+# Every menu and entry, each left again.
+BROWSING = "A1B** B12*** C1 D 1 1A* 2* 3* 4* 5BAC* * 2AAC#1B*** 31 80*** 4B*54B* 6B* B1* **"
+KEY, READING = "A key to the redrawn screen", "A reading to the redrawn screen"
+SAVED, MOVED = 'The last reading or key to "saved"', "Going to a point or an element"
+LIMITS_S = {KEY: 0.05, READING: 0.05, SAVED: 0.15, MOVED: 0.2}
 
 
 class Operator:
-    """Presses and strikes at a steady pace, whatever the meter is doing, and times each answer."""
+    """Presses and strikes at its own pace, whatever the meter is doing, and times each answer.
 
-    def __init__(self, pico):
-        self.pico = pico
+    A twin in this process is given the same, to tell which inputs save or move.
+    """
+
+    def __init__(self, pico, twin):
+        self.pico, self.twin, self.chance = pico, twin, random.Random(1)
+        self.answers_s = {what: [] for what in LIMITS_S}
 
     def press(self, keys):
-        return [self._answer_s(self.pico.tap, key) for key in keys.replace(" ", "")]
+        for key in keys.replace(" ", ""):
+            self._time(KEY, partial(self.twin.press, key), partial(self.pico.tap, key))
 
     def send(self, line, *readings):
-        return [self._answer_s(self.pico.play, line, b"%g\r" % each) for each in readings]
+        for each in readings:
+            play = partial(self.pico.play, line, b"%g\r" % each)
+            self._time(READING, partial(getattr(self.twin, line), each), play)
 
-    def _answer_s(self, act, *arguments):
+    def wander(self, count):
+        for key in self.chance.choices(list(KEY_WEIGHTS), KEY_WEIGHTS.values(), k=count):
+            # A running self-test draws by itself, which would pass for an answer.
+            self.press(
+                "*" if isinstance(self.twin.meter.panel.screens[-1], BeforeSelfTest) else key
+            )
+
+    def _time(self, what, on_twin, on_pico):
+        survey = self.twin.meter.survey
+        last_seq, point = survey.log.last_seq, survey.point
+        on_twin()
+        if survey.log.last_seq != last_seq:
+            what = SAVED
+        elif survey.point is not point:
+            what = MOVED
+        on_pico()
+        self.answers_s[what].append(self._answer_s())
+
+    def _answer_s(self):
         pico = self.pico
-        act(*arguments)
         while (drawn := bisect(pico.drawn_s, pico.input_s)) == len(pico.drawn_s):
             assert pico.seconds - pico.input_s < 5, "The screen did not change."
             pico.wait(0.005)
-        pico.wait(pico.input_s + PACE_S - pico.seconds)
+        pico.wait(pico.input_s + self.chance.uniform(*PACE_S) - pico.seconds)
         return pico.drawn_s[drawn] - pico.input_s
 
 
-def spread(seconds):
-    median, worst = (1000 * pick(seconds) for pick in (statistics.median, max))
-    return f"{median:.0f} ms, at worst {worst:.0f} ms of {len(seconds)}"
-
-
-def measure(pico):
-    """(what, figure) for a meter that was just switched on."""
-    yield "Power-on to the first screen", f"{first_screen_s(pico):.2f} s"
-    pico.wait(2)
-    operator = Operator(pico)
-    keys, impacts, saves, moves = operator.press("#"), [], [], []
+def measure(pico, twin, start_limit_s):
+    """(what, the times in seconds, their limit) for a meter that was just switched on."""
+    yield "Power-on to the first screen", [first_screen_s(pico)], start_limit_s
+    pico.wait(PACE_S[0])
+    operator = Operator(pico, twin)
+    operator.press("#")
     for number in range(POINTS):
-        if number < 2:
-            impacts += operator.send("hammer", *SERIES)
-        else:  # It would only take longer to time them all.
-            pico.send("hammer", lines(SERIES))
-        impacts += operator.send("upv", 70.5)
-        saves += operator.send("upv", 70.7)
-        if number == 0:
-            keys += operator.press(BROWSING)
-        moves += operator.press("#")
-    assert healthy_info(pico)["records"] == STORED + POINTS
+        operator.send("hammer", *SERIES)
+        operator.send("upv", 70.5, 70.7)
+        operator.press((BROWSING if number == 0 else "") + "#")
+    assert len(operator.answers_s[SAVED]) == POINTS
+    # A point that fails, with a remark and a redo; a review, a redo from there; an anvil check.
+    operator.press("#3#2 A41 A2 #3#2 #  D2 AAA CCCCC BB #1B** CA #2 #3#2 #  D2 AAAA **")
+    operator.press("D31 8080808080 #")
     # A new element; an old region, element and point; a new element there; a row of the list.
-    for to_last_key in ("D11 AAA 9", "D13 1", "D11 1", "D12 3", "D11 250", "D15"):
-        keys += operator.press(to_last_key)
-        moves += operator.press("#")
-        pico.wait(1)
-    yield "A key to the redrawn screen", spread(keys)
-    yield "A reading to the redrawn screen", spread(impacts)
-    yield 'The last reading to "saved"', spread(saves)
-    yield "Going to a point or an element", spread(moves)
-    yield f"Saving an upload of {UPLOADED} tests", f"{upload_s(pico, UPLOADED):.1f} s"
-    yield f"Pulling {STORED} records", f"{pull_s(pico):.1f} s"
+    operator.press("D11 AAA 9#  D13 1#  D11 1#  D12 3#  D11 250#  D15#")
+    operator.press("D62 D2* 300# #3#2 D2AB**")  # a new job, and its review
+    operator.wander(RANDOM_KEYS)
+    info = healthy_info(pico)
+    assert info["records"] == twin.meter.survey.log.count
+    assert twin.meter.survey.place.items() <= info["settings"].items()
+    for what, seconds in operator.answers_s.items():
+        yield what, seconds, LIMITS_S[what]
+
+
+def measure_transfers(pico):
+    """As `measure`."""
+    first_screen_s(pico)
+    yield f"Saving an upload of {UPLOADED} tests", [upload_s(pico, UPLOADED)], 3
+    yield f"Pulling {STORED} records", [pull_s(pico)], 10
     healthy_info(pico)
 
 

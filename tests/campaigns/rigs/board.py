@@ -1,7 +1,7 @@
 """A board whose lines are buffers, for running the real meter in a test's own process."""
 
-from sonreb_meter.storage import entries
-from sonreb_meter.storage.files import Backlog
+from sonreb_meter.storage import entries, files
+from sonreb_meter.storage.backlog import Backlog
 from sonreb_meter.storage.log import Log
 
 
@@ -88,23 +88,28 @@ def settle(meter):
 
 def add_record(meter, record):
     """Put a record in the log without measuring it."""
-    meter.survey.logbook.stage(record)
-    meter.survey.logbook.commit()
-    meter.survey.backlog.finish()
+    meter.survey.logbook.save(record)
+    finish(meter.survey.backlog)
+
+
+def finish(backlog):
+    backlog.duties.finish()
+    backlog.chores.finish()
 
 
 def open_log(board):
     """A log alone, for payloads that are no records."""
+    files.prepare(board)
     backlog = Backlog()
     log = Log(board, backlog)
-    log.finish = backlog.finish
+    log.finish = lambda: finish(backlog)
     log.finish()
     return log
 
 
 def append(log, payload, job, *parts):
     seq = log.stage(payload, job, *parts)
-    log.commit()
+    log.secure()
     log.finish()
     return seq
 

@@ -19,6 +19,7 @@ from sonreb.reports.content.method import BANDS, SERIES_RULES
 from sonreb.reports.content.report import report
 from sonreb.reports.document import Callout, Chart, Heading, Table
 from sonreb.reports.laboratory import Laboratory
+from sonreb.survey import flag_meanings
 from sonreb.survey.job_file import Amendment, Attachment, JobFile
 from sonreb.workflows.assessing import assess
 from sonreb.workflows.calibrating import calibrate
@@ -221,7 +222,7 @@ def test_no_flag_is_printed_by_its_name():
     names = [name for name in flags.TABLE if name != flags.BAD_STRENGTH]
     text = said(document(survey(len(names), cores=3, flags=names), specified="C20/25"))
     assert [name for name in names if "-" in name and name in text] == []
-    assert flags.meaning(flags.TIMES_DIFFER) in text
+    assert flag_meanings.meaning(flags.TIMES_DIFFER) in text
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from sonreb.formats.names import NAMES
 from sonreb.reports.content import measures
 from sonreb.reports.document import Tone
 from sonreb.standards.working import Units
+from sonreb.survey import flag_meanings
 from sonreb.survey.points import Core, Point
 from sonreb_meter.rules import flags
 from sonreb_meter.rules.strength import MAX_CARBONATION_MM
@@ -60,7 +61,7 @@ def flag_words(flag: str, units: Units) -> str:
     if flag in UNSAID:
         return ""
     depth = measures.length(units).text(MAX_CARBONATION_MM)
-    return flags.meaning(flag).replace(f"{MAX_CARBONATION_MM} mm", depth)
+    return flag_meanings.meaning(flag).replace(f"{MAX_CARBONATION_MM} mm", depth)
 
 
 def specified(region: RegionFinding, terms: Terms) -> str:

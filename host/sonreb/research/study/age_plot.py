@@ -12,7 +12,7 @@ from sonreb.models.model import Model
 from sonreb.notices import warn
 from sonreb.reports.plotting import BLUE, INK, RED, panels, save_figure, styled
 from sonreb.research.strengths import measured_strength
-from sonreb_meter.rules.strength import OUT_OF_RANGE
+from sonreb_meter.rules.flags import OUT_OF_RANGE
 
 MOST_MIXES = 12
 AGE_TICKS_DAYS: tuple[float, ...] = (1, 3, 7, 14, 28, 90, 365, 1000)

@@ -9,11 +9,12 @@ from typing import Any
 from sonreb.errors import SonrebError
 from sonreb.formats.series_rules import rule_for
 from sonreb.notices import warn
+from sonreb_meter.choices import DEFAULTS
 from sonreb_meter.drafts import HAMMER
 from sonreb_meter.instruments import STALE_MS, open_driver
 from sonreb_meter.instruments.uploads import DIGEST_BYTES
 from sonreb_meter.rules import series
-from sonreb_meter.settings import changed, defaults
+from sonreb_meter.settings import changed
 
 CHUNK_BYTES = 4096
 CHOOSE_A_RULE = ("standard", "series_rule")
@@ -54,7 +55,7 @@ def settings_from(changes: Mapping[str, str]) -> dict[str, Any]:
         rule = rule_for(int(changes["impacts"]), series.DEFAULT_RULE)
         changes = {**changes, "series_rule": rule or series.DEFAULT_RULE}
     try:
-        return changed(defaults(), dict(changes))
+        return changed(DEFAULTS, dict(changes))
     except ValueError as error:
         raise SonrebError(f"{error}.") from error
 

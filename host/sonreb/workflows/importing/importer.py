@@ -30,10 +30,10 @@ from sonreb.workflows.importing.points import Point, in_use, listed_points, stor
 from sonreb.workflows.importing.results import add_results, warn_of_void
 from sonreb.workflows.importing.storing import store
 from sonreb_meter import drafts
-from sonreb_meter.choices import STANDARDS
+from sonreb_meter.choices import LABELS, STANDARDS
 from sonreb_meter.rules import flags, reduction, series, velocity
 from sonreb_meter.rules.record import POINT, Record
-from sonreb_meter.settings import LABELS, MAX_LABEL_BYTES
+from sonreb_meter.settings import MAX_LABEL_BYTES
 
 
 @workflow
