@@ -8,12 +8,13 @@ small that littlefs writes it in place. The journal, and the name of an empty ma
 import io
 import os
 import struct
-from binascii import hexlify, unhexlify
+from binascii import hexlify
 
 from sonreb_meter.board import Board
 from sonreb_meter.hints import Parts
 from sonreb_meter.storage import entries, files
 from sonreb_meter.storage.backlog import Backlog
+from sonreb_meter.storage.shared_parts import SharedParts
 
 SEGMENT_RECORDS = 256  # More would slow a search; fewer would waste more of each last block.
 RESERVE_BYTES = 32 * 1024  # A full meter can still save settings, and littlefs can still erase.
@@ -38,8 +39,8 @@ class Log:
         self._marker = self._find_marker()
         self._id, first, last = self._marker.split("-")[2:]
         self._journal = "%s/%s/log-%s" % (board.folder, files.BUSY, self._id)
-        self._names = _Names(board, backlog)
-        self.parts = self._names.spelled
+        self._shared = SharedParts(board, backlog)
+        self.parts = self._shared.spelled
         with files.open_to_read(self._journal) as file:
             entry = file.read()
         journaled = entries.read(io.BytesIO(entry), self.parts)[0]
@@ -80,7 +81,7 @@ class Log:
             raise LogFull
         seq = self.last_seq + 1
         entry = entries.pack(seq, job, payload)
-        number = self._names.number(parts, _segment_of(seq))
+        number = self._shared.number(parts, _segment_of(seq))
         self._staged.append(entry if number is None else entries.shortened(entry, parts, number))
         self.last_seq = seq
         return seq
@@ -133,7 +134,7 @@ class Log:
             if segment < oldest_kept:
                 os.remove(self._path(segment))
                 self._board.rest(True)
-        self._names.forget_before(oldest_kept)
+        self._shared.forget_before(oldest_kept)
         self.count_room()
 
     def _drop_unsafe(self) -> None:
@@ -185,61 +186,6 @@ class Log:
         if name != self._marker:
             files.replace(self._board.folder + "/" + self._marker, self._board.folder + "/" + name)
             self._marker = name
-
-
-class _Names:
-    """The parts that short entries leave out. Many records need them, so there are two copies."""
-
-    COPIES = ("names-a.json", "names-b.json")
-    MOST = 64  # Further names are spelled out in every record, as are those too short to matter.
-    SHORTEST_BYTES = 24
-
-    def __init__(self, board: Board, backlog: Backlog) -> None:
-        self._board, self._backlog = board, backlog
-        copies = [files.load(board, name, []) for name in self.COPIES]
-        rows = copies[0] or copies[1]
-        self.spelled = {row[0]: (unhexlify(row[2]), unhexlify(row[3])) for row in rows}
-        self._last_segment = {row[0]: row[1] for row in rows}
-        self._wanted = ((b"", b""), 0)
-        if copies[0] != copies[1]:
-            self._save()
-
-    def number(self, names: Parts, segment: int) -> int | None:
-        """What stands for `names` in this segment; None until the flash has them."""
-        for number in self.spelled:
-            if self.spelled[number] == names and self._last_segment[number] == segment:
-                return number
-        if len(names[0]) + len(names[1]) >= self.SHORTEST_BYTES:
-            self._wanted = (names, segment)
-            self._backlog.chores.add(self._add_wanted)
-        return None
-
-    def forget_before(self, segment: int) -> None:
-        unused = [number for number, last in self._last_segment.items() if last < segment]
-        for number in unused:
-            del self.spelled[number], self._last_segment[number]
-        if unused:
-            self._save()
-
-    def _add_wanted(self) -> None:
-        names, segment = self._wanted
-        known = [number for number in self.spelled if self.spelled[number] == names]
-        for number in (known or [n for n in range(self.MOST) if n not in self.spelled])[:1]:
-            self.spelled[number], self._last_segment[number] = names, segment
-            try:
-                self._save(self.COPIES[0])
-            except Exception:
-                self._last_segment[number] = segment - 1  # No entry may rely on it yet.
-                raise
-            self._backlog.chores.add(lambda: self._save(self.COPIES[1]))
-
-    def _save(self, *copies: str) -> None:
-        rows = [
-            [number, self._last_segment[number]] + [hexlify(part).decode() for part in parts]
-            for number, parts in self.spelled.items()
-        ]
-        for name in copies or self.COPIES:
-            files.save(self._board, name, rows)
 
 
 def _write(path: str, mode: str, pieces: list[bytes]) -> int:
