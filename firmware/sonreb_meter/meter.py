@@ -9,15 +9,14 @@ from sonreb_meter.link.server import Server
 from sonreb_meter.storage import files
 from sonreb_meter.survey.survey import CHANGE, Survey
 from sonreb_meter.ui.canvas import Canvas
-from sonreb_meter.ui.checks import self_test
 from sonreb_meter.ui.home import Home
 from sonreb_meter.ui.panel import Panel
 
 # With advance=auto, how long a reading for the next point waits for this one's last readings.
 EARLY_MS = 1500
-# Chores hold a key up. They are done before the first screen, one after each answer, while the
+# Chores hold a key up. They are begun before the first screen, just after an answer, while the
 # operator's hand is still moving, and in a pause.
-_START_MS, PAUSE_MS = 550, 3000
+_START_MS, _AFTER_ANSWER_MS, PAUSE_MS = 700, 45, 3000
 _LONGEST_TURN_MS = 100  # A slow turn is no silence on the lines.
 
 
@@ -34,7 +33,7 @@ class Meter:
         self._lines = tuple(self.intakes.values())
         self.panel = Panel(survey, self.intakes, Home)
         self.requests = Requests(survey, self.intakes, self.panel.text)
-        self.requests.handlers["selftest"] = lambda start: self_test().request(self.panel, start)
+        self.requests.handlers["selftest"] = self._self_test
         self._server = Server(board, self.requests)
         self._stalled_ms = self._quiet_ms = 0
         self._starting_ms, self._answered = _START_MS, False
@@ -53,7 +52,7 @@ class Meter:
         # Both lines are read before either is taken from, so that a burst pairs as it was sent.
         heard = used = False
         for intake in () if self.panel.screens[-1].owns_lines else self._lines:
-            heard |= intake.receive(elapsed_ms, self.survey.settings)
+            heard |= intake.receive(elapsed_ms)
         for intake in self._lines:
             used |= self._use_waiting(intake)
             if news := intake.news():
@@ -61,13 +60,20 @@ class Meter:
         waiting = self.intakes[HAMMER].waiting or self.intakes[UPV].waiting
         self._stalled_ms = self._stalled_ms + min(elapsed_ms, _LONGEST_TURN_MS) if waiting else 0
         self.panel.refresh(elapsed_ms)
+        for intake in self._lines:  # only now, since setting up a slow line takes 80 ms
+            intake.follow(self.survey.settings)
         # Writing to the flash stops the lines' interrupts, so it waits for a quiet turn.
         if pressed or heard or used:
             self._quiet_ms, self._answered = 0, pressed or used
             return True
         self._quiet_ms = min(self._quiet_ms + elapsed_ms, PAUSE_MS)
-        free, self._answered = self._answered or self._quiet_ms == PAUSE_MS, False
+        free = (self._answered and self._quiet_ms < _AFTER_ANSWER_MS) or self._quiet_ms == PAUSE_MS
         return backlog.duties.work() or (free and backlog.chores.work()) or linked
+
+    def _self_test(self, start: bool) -> dict:
+        from sonreb_meter.ui import selftest  # It takes more heap than a day's work can spare.
+
+        return selftest.request(self.panel, start)
 
     def _use_waiting(self, intake: Intake) -> bool:
         waiting, log = intake.waiting, self.survey.log

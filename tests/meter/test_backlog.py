@@ -94,17 +94,22 @@ def test_another_logs_journal_is_not_taken_up(hands, tmp_path):
     assert hands.meter.survey.log.last_seq == 0
 
 
-def test_a_setting_is_stored_at_once_and_a_model_waits_for_an_answer_or_a_pause(hands, written):
-    hands.flash(site_program("R1"))
-    del written[:]
+def test_a_setting_is_stored_at_once_and_a_chore_waits_for_an_answer_or_a_pause(hands, written):
     hands.press("D13 1#")
     assert written == [files.SETTINGS + ".new"]
-    hands.wait(PAUSE_MS / 1000 - 0.1)
+    done, chores = [], hands.meter.survey.backlog.chores
+    hands.wait(1)
+    chores.add(lambda: done.append("in the pause"))
+    hands.wait(PAUSE_MS / 1000 - 1.2)
     hands.board.hammer.incoming = b"3"  # Half a reading: the rest is about to come.
     hands.wait(1)
-    assert len(written) == 1
-    hands.wait(2 + PAUSE_MS / 1000)
-    assert written[1:] == [files.BUSY + "/trying.txt"]
+    assert not done
+    hands.wait(PAUSE_MS / 1000)
+    hands.press("D")
+    hands.wait(1)
+    chores.add(lambda: done.append("after the answer"))
+    hands.press("*")
+    assert done == ["in the pause", "after the answer"]
 
 
 def test_a_point_that_is_saved_before_its_model_has_loaded_still_gets_it(hands):

@@ -4,8 +4,9 @@ from random import Random
 
 import pytest
 
+from sonreb_meter.rules import record
 from sonreb_meter.rules.record import Record, encode
-from sonreb_meter.storage import files
+from sonreb_meter.storage import digests, files
 from sonreb_meter.storage.log import Log, LogFull
 from tests.campaigns.rigs.board import add_record, stored
 from tests.meter.hands import SERIES, Hands
@@ -34,13 +35,16 @@ def fill(hands, count):
     return latest
 
 
-@pytest.mark.parametrize("index", ["kept", "lost", "cut short", "after erasing"])
+@pytest.mark.parametrize("index", ["kept", "lost", "cut short", "damaged", "after erasing"])
 def test_every_point_is_found_as_a_search_of_all_records_finds_it(hands, tmp_path, index):
     latest, first = fill(hands, 700), 1
     if index == "lost":
         (tmp_path / "index").unlink()
     elif index == "cut short":
         (tmp_path / "index").write_bytes((tmp_path / "index").read_bytes()[:1000])
+    elif index == "damaged":
+        sound = (tmp_path / "index").read_bytes()
+        (tmp_path / "index").write_bytes(sound[:1000] + bytes(900) + sound[1900:])
     elif index == "after erasing":
         hands.meter.survey.erase_through(400)
         first = 401
@@ -141,3 +145,54 @@ def test_review_keeps_to_the_job_and_finds_the_records_of_one_taken_up_again(han
     hands.set(job=JOB)
     hands.press("D2CCC")
     assert "no. 1\n" in hands.screen
+
+
+def test_a_sound_index_is_not_made_again(hands, monkeypatch):
+    fill(hands, 700)
+    decoded = []
+    monkeypatch.setattr(
+        record, "decode", lambda it, plain=record.decode: decoded.append(1) or plain(it)
+    )
+    hands.power_on()
+    assert len(decoded) < 60
+
+
+def test_damage_to_an_elements_highest_point_does_not_hide_its_others(hands, tmp_path):
+    for point in ("5", "1", "2", "3"):
+        hands.set(point=point)
+        hands.hammer(*SERIES)
+    hands.set(element="E2")
+    hands.hammer(*SERIES * 20)
+    segment = bytearray((tmp_path / "log" / "0").read_bytes())
+    segment[30] ^= 1
+    (tmp_path / "log" / "0").write_bytes(segment)
+    for expected in ("E1/4", "E1/5", "E1/6"):
+        hands.power_on()
+        hands.set(element="E2")
+        hands.set(element="E1")
+        hands.hammer(*SERIES)
+        assert hands.labels[-1] == expected and hands.labels.count(expected) == 1
+
+
+@pytest.mark.parametrize("meanwhile", ["redone", "erased"])
+def test_review_says_when_its_record_no_longer_counts(hands, meanwhile):
+    hands.hammer(*SERIES * 2)
+    hands.press("A2 D2")
+    assert "no. 2" in hands.screen
+    if meanwhile == "redone":
+        hands.hammer(*SERIES)
+    else:
+        hands.meter.survey.erase_through(2)
+    assert "outdated" in hands.screen
+    hands.press("A")
+    assert ("no. 1" if meanwhile == "redone" else "No earlier record") in hands.screen
+
+
+def test_uploaded_tests_are_known_among_thousands_that_end_alike(hands):
+    chance = Random(2)
+    made = [f"{chance.getrandbits(64):016x}" for _ in range(3000)]
+    for at in range(0, 2900, 100):
+        digests.remember(hands.board, made[at : at + 100])
+    lookalike = "0" * 13 + made[7][13:]
+    asked = [*made[::97], lookalike, *made[2890:2910]]
+    assert digests.unknown(hands.board, asked) == [one for one in asked if one not in made[:2900]]

@@ -2,12 +2,15 @@
 
 import pytest
 
+from sonreb_meter.meter import Meter
 from sonreb_meter.storage import files
 from sonreb_meter.storage.models import MAX_MODELS
 from sonreb_meter.ui.panel import WARNING_MS
 from tests.campaigns.rigs.launch import site_program
 from tests.meter.hands import SERIES, Hands, general_program
 from tests.meter.instrument_bytes import hammer_packet
+
+TRYING = files.BUSY + "/trying.txt"
 
 
 @pytest.fixture
@@ -114,13 +117,45 @@ def test_an_upload_leaves_the_fallback_on_the_screen_until_the_model_is_mended(h
 
 def test_a_power_cut_while_a_model_loads_does_not_drop_it(hands, tmp_path):
     hands.flash(site_program("A"))
-    hands.set(region="B")
-    hands.meter.survey.change({"region": "A"})
-    while not (tmp_path / "now" / "trying.txt").exists():
-        hands.meter.poll()
-    left_behind = hands.meter
+    hands.set(region="A")
+    left_behind = Meter(hands.board)
+    assert any(left_behind.poll() and (tmp_path / TRYING).exists() for _ in range(20))
     hands.power_on()
-    assert model_in(hands, "A") == "A" and left_behind is not hands.meter
+    assert model_in(hands, "A") == "A"
+
+
+@pytest.mark.parametrize("after_a_reset", [False, True])
+def test_switching_off_and_installing_is_not_taken_for_a_hang(hands, after_a_reset):
+    hands.flash(site_program("R1") + b"_filler = 0  # %s\n" % (b"-" * 700) * 20)
+    hands.board.hung = after_a_reset
+    hands.power_on()
+    hands.press("D13 1# D*")
+    left_behind, hands.board.hung = hands.meter, True
+    hands.power_on()
+    assert model_in(hands, "R1") == "R1" and left_behind is not hands.meter
+
+
+def test_a_damaged_list_of_models_is_said_until_the_region_has_its_model_again(hands, tmp_path):
+    hands.flash(site_program("A"))
+    hands.set(region="A")
+    (tmp_path / "models.json").write_bytes((tmp_path / "models.json").read_bytes() + b" ")
+    for _ in range(2):
+        hands.power_on()
+        assert "Bad model: on general" in hands.screen
+    hands.flash(site_program("A"))
+    assert model_in(hands, "A") == "A" and not hands.meter.survey.models.fallback
+
+
+@pytest.mark.parametrize("turns", range(1, 6))
+def test_a_power_cut_in_starting_a_job_leaves_the_old_job_its_model(hands, turns):
+    hands.flash(site_program("A"))
+    assert model_in(hands, "A") == "A"
+    hands.press("D6")
+    hands.board.keys.append("1")
+    for _ in range(turns):
+        hands.meter.poll()
+    hands.power_on()
+    assert model_in(hands, "A") == ("A" if hands.meter.survey.job == "Quay" else "general")
 
 
 def test_a_site_model_of_format_1_goes_to_its_region_of_the_open_job(hands, tmp_path):

@@ -190,3 +190,20 @@ def test_astm_shows_psi_inches_and_feet_and_no_class(tmp_path):
 def test_a_path_shown_in_inches_and_confirmed_stays_as_it_was(path_mm):
     typed = typed_length(length_figure(10 * path_mm, "psi"), "psi", 0, 20000)
     assert (typed + 5) // 10 == path_mm
+
+
+def test_under_astm_an_earlier_records_class_is_not_shown(tmp_path):
+    hands = Hands(tmp_path, path_mm=300)
+    hands.point()
+    assert "Class C" in hands.screen
+    hands.set(standard="astm")
+    assert "psi" in hands.screen and "lass" not in hands.screen
+
+
+def test_a_rebound_number_typed_while_the_upv_is_being_added_is_no_transit_time(tmp_path):
+    hands = Hands(tmp_path, method="rebound", path_mm=150)
+    hands.hammer(*SERIES)
+    hands.press("A4 35")
+    assert "adding" in hands.screen and "Series done" in hands.screen
+    hands.press("A35# A35#")
+    assert hands.last.vp_m_s == 4286

@@ -17,13 +17,16 @@ class Intake:
         self.waiting: list = []
         self.refused = self._silent_ms = 0
         self._watched: bytes | None = None
+        self._settings: Values = {}
         self._setup: list = []
         self._keys = [name + ending for ending in _LINE_SETTINGS]
         self._told = (0, 0, 0)
-        self._configure(settings)
+        self.follow(settings)
 
-    def _configure(self, settings: Values) -> None:
-        """Follow the settings. An unchanged driver keeps what it has half received."""
+    def follow(self, settings: Values) -> None:
+        """Take up new settings. An unchanged driver keeps what it has half received."""
+        if settings is self._settings:
+            return
         self._settings = settings
         setup = [settings.get(key) for key in self._keys]
         if setup != self._setup:
@@ -36,10 +39,8 @@ class Intake:
         self.driver = open_driver(self.name, self._settings)
         self._told = (0, 0, 0)
 
-    def receive(self, elapsed_ms: int, settings: Values) -> bool:
+    def receive(self, elapsed_ms: int) -> bool:
         """Read the port, and tell whether anything came."""
-        if settings is not self._settings:
-            self._configure(settings)
         if self.waiting:
             return False
         data = self._port.read()

@@ -5,6 +5,7 @@ of an upload would lose the bytes that follow.
 """
 
 import struct
+from array import array
 from hashlib import sha256
 
 QUIET_MS = 500
@@ -29,8 +30,7 @@ class UploadedTest:
 
     def __init__(self, packed: bytes, before_gap: bool, cell: str, scale: int) -> None:
         _, other_s, number, time_s, direction_deg, path_mm = struct.unpack_from(_HEADER, packed)
-        count = (len(packed) - _HEADER_BYTES) // struct.calcsize("<" + cell)
-        cells = struct.unpack_from("<" + cell * count, packed, _HEADER_BYTES)
+        cells = array(cell, packed[_HEADER_BYTES:])
         self.number: int = number
         self.readings: tuple[int, ...] = tuple(value * scale for value in cells)  # tenths
         self.time: int | None = time_s or None  # seconds since 2000-01-01
@@ -53,7 +53,7 @@ class UploadedTest:
 
 
 class HeldTests:
-    """A queue of packed tests. `cell` is a reading's struct code; `scale` makes tenths of it."""
+    """A queue of packed tests. `cell` is a reading's array code; `scale` makes tenths of it."""
 
     def __init__(self, cell: str, scale: int) -> None:
         self.count = 0
@@ -69,7 +69,7 @@ class HeldTests:
         direction_deg: int | None,
         path_mm: int | None,
     ) -> None:
-        cells = struct.pack("<" + self._cell * len(readings), *readings)
+        cells = bytes(array(self._cell, readings))
         direction = _NO_DIRECTION if direction_deg is None else direction_deg
         size = self._newest_size = _HEADER_BYTES + len(cells)
         header = struct.pack(_HEADER, size, times_s[1], number, times_s[0], direction, path_mm or 0)
@@ -97,7 +97,7 @@ class HeldTests:
 class UploadDriver:
     """What the uploading drivers share. A subclass parses, and calls `hold`."""
 
-    CELL = "B"  # struct code of one reading
+    CELL = "B"  # array code of one reading
     SCALE = 10  # from a reading to tenths
 
     def __init__(self) -> None:

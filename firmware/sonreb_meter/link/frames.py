@@ -18,8 +18,8 @@ _CRC_CHARACTERS = 9
 class Written:
     """A body that is JSON already, in pieces."""
 
-    def __init__(self, *pieces: bytes) -> None:
-        self.pieces = pieces
+    def __init__(self, pieces: list[bytes]) -> None:
+        self.pieces = tuple(pieces)
 
 
 def encode(kind: str, request_id: str, verb: str, body: Any) -> bytes:

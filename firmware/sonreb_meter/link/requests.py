@@ -10,6 +10,7 @@ from sonreb_meter.storage.models import ID, JOB, REGION
 from sonreb_meter.survey.survey import SAVED, Survey
 
 _BATCH_BYTES = 4096
+_PIECE_BYTES = 768  # a multiple of 3, for base64, that finds room on a broken-up heap
 _MOST_CHECKS = 100
 _WHILE_MEASURING = ("status", "records", "anvil-checks")  # what a following laptop keeps asking
 
@@ -97,7 +98,10 @@ class Requests:
         number = entries.parts_number(stored)
         parts = [] if number is None else [[number] + [_base64(part) for part in log.parts[number]]]
         head = files.to_json({"meter": log.meter, "first": log.first_seq, "parts": parts})
-        return frames.Written(head[:-1], b',"entries":"', b2a_base64(stored, newline=False), b'"}')
+        view: Any = memoryview(stored)  # The stubs allow b2a_base64 only bytes.
+        starts = range(0, len(stored), _PIECE_BYTES)
+        pieces = [b2a_base64(view[at : at + _PIECE_BYTES], newline=False) for at in starts]
+        return frames.Written([head[:-1], b',"entries":"'] + pieces + [b'"}'])
 
     def _anvil_checks(self, first: int) -> list[int]:
         return [

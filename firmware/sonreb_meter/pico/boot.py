@@ -20,7 +20,7 @@ def start(built_in_model: object = None) -> None:
         _notice(display, "Maintenance\n\nSwitch off and\non to measure.")
         return
     _notice(display, "sonreb\n\nStarting...")
-    gc.threshold(16 * 1024)  # Until the first screen. It packs the modules and what stays.
+    gc.threshold(20 * 1024)  # Until the first screen. It packs the modules and what stays.
     try:
         # Only now, so that a failure to load is told on the screen, with no watchdog running.
         from sonreb_meter.meter import run

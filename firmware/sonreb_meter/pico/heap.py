@@ -15,7 +15,7 @@ class Heap:
     def __init__(self) -> None:
         self.has_drawn = False
         gc.collect()
-        self._long_task_bytes = gc.mem_free() * 11 // 20
+        self._long_task_bytes = gc.mem_free() * 2 // 3
         self._worked_ms = self._idle_ms = 0
         self._ticks_ms = time.ticks_ms()
 

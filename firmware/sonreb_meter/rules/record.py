@@ -80,6 +80,7 @@ WORDS = (
     "cracked", "honeycombed", "spalled", "damp", "over a bar",
 )
 # fmt: on
+_CODES = {word: 2 * index + 1 for index, word in enumerate(WORDS)}
 
 
 def encode(record: Record) -> bytes:
@@ -148,8 +149,8 @@ def _put_number(out: bytearray, number: int) -> None:
 
 
 def _put_text(out: bytearray, text: str) -> None:
-    if text in WORDS:
-        _put(out, 2 * WORDS.index(text) + 1)
+    if text in _CODES:
+        _put(out, _CODES[text])
     else:
         spelled = text.encode()
         _put(out, 2 * len(spelled))

@@ -12,6 +12,7 @@ from sonreb_meter.hints import Any, Parts
 
 MAX_PAYLOAD_BYTES = 1024
 SEQ_AT = 3
+CRC_OF_SOUND = 0x2144DF1C  # of any text that is followed by its own CRC-32
 _WHOLE, _SHORT = 0xA5, 0xA6
 _HEADER = "<BHIH"  # mark, whole payload's length, sequence number, job tag
 _HEADER_AND_CUTS = _HEADER + "BBB"
@@ -60,8 +61,7 @@ def read(file: Any, known: dict[int, Parts]) -> tuple[int, bytes]:
         entry = b"".join((header, body[:one], first, body[one:two], second, body[two:]))
     else:
         return -1, b""
-    # Any text followed by its own CRC-32 has this one.
-    return (seq, entry[_HEADER_BYTES:-_CRC_BYTES]) if crc32(entry) == 0x2144DF1C else (-1, b"")
+    return (seq, entry[_HEADER_BYTES:-_CRC_BYTES]) if crc32(entry) == CRC_OF_SOUND else (-1, b"")
 
 
 def run_from(seq: int, stored: bytes, known: dict[int, Parts]) -> list[bytes]:

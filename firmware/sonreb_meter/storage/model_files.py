@@ -14,7 +14,7 @@ GENERAL = "general.py"
 _UPLOAD = "/model-upload.new"
 _SEAL = b"#:"
 _SPARE_BYTES = 16 * 1024
-_PIECE_BYTES = 700
+_PIECE_BYTES, _PIECES_PER_STEP = 700, 3
 _LARGE_PIECE_BYTES = 4096  # Only these need a tidy heap, and collecting is slow.
 
 
@@ -37,13 +37,13 @@ def loading(board: Board, name: str) -> Generator[Any, None, None]:
     with files.open_to_read(board.folder + "/" + name) as file:
         _check_hash(file, "" if name == GENERAL else name[6:-3])
         try:
-            for size in _piece_sizes(file):
-                yield
+            for number, size in enumerate(_piece_sizes(file), 1):
+                if number % _PIECES_PER_STEP == 0:
+                    yield
                 if size > _LARGE_PIECE_BYTES:
                     gc.collect()
                 exec(file.read(size), names)
             model = type("Model", (), names)
-            yield
             strength.check(model)
         except MemoryError:
             raise ValueError("The model is too large for the meter's memory.")

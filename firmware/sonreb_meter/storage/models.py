@@ -37,12 +37,16 @@ class Models:
         self._job, self._region = job, ""
         self._wanted = self.active_file = ""  # They differ after a fallback.
         self.fallback = ""  # what `on_fallback` was told of the selected place's model
-        self._stored = files.load(board, _DOCUMENT, {"slots": [], "previous": None})
-        self._try = ""
+        document = files.load(board, _DOCUMENT)
+        self._stored = document or {"slots": [], "previous": None}
+        self._try, self._wary = "", True
         if board.hung:
             self._drop_hanging()
         files.discard(board.folder + _TRYING)
-        if "active" in self._stored:  # format 1
+        present = os.listdir(board.folder)
+        if not document and _DOCUMENT in present and any(map(_is_model, present)):
+            self._keep([self._lost("model-lost.py")], None)
+        elif "active" in self._stored:  # format 1
             active, previous = self._stored["active"], self._stored["previous"]
             self._keep(self._released(active), previous and self._released(previous))
         else:
@@ -116,7 +120,7 @@ class Models:
                 self._active, self._wanted, self.active_file = model, name, name
             return slot
         finally:
-            self._backlog.duties.add(self._tidy)
+            self._backlog.chores.add(self._tidy)
             self.select(self._job, self._region)
 
     def _slot(self, name: str, model: Any) -> Slot:
@@ -157,7 +161,7 @@ class Models:
 
         self.slots = lasting(slots)
         self._previous = previous and lasting(previous)
-        self._backlog.duties.add(self._tidy)
+        self._backlog.chores.add(self._tidy)
 
     def _tidy(self) -> None:
         """Store the slots. Then remove an unfinished upload, and models that no slot names."""
@@ -170,7 +174,7 @@ class Models:
             upload.file.close()
         kept = [slot[FILE] for slot in self.slots + (self._previous or [])]
         for name in os.listdir(self._board.folder):
-            if name.startswith("model-") and name not in kept:
+            if _is_model(name) and name not in kept:
                 os.remove(self._board.folder + "/" + name)
 
     def _drop_hanging(self) -> None:
@@ -188,16 +192,23 @@ class Models:
             return []
         try:
             return [self._slot(name, self._test(name))]
-        except ValueError:  # It keeps a slot, so that its fallback is told.
-            return [[name, "", self._job, "", True, names.key(self._job), ""]]
+        except ValueError:
+            return [self._lost(name)]
+
+    def _lost(self, name: str) -> Slot:
+        """For a model that may have served any region of this job, so that its fallback is told."""
+        return [name, "", self._job, "", True, names.key(self._job), ""]
 
     def _start_loading(self, name: str) -> None:
         if self._steps:
             self._steps.close()
         self.active_file = name
         self._active = self._board.built_in_model if name == GENERAL else None
-        self._steps = None if self._active else self._guarded(name)
-        self._backlog.chores.add(self._load_more)
+        # The note of a guarded load must not be left lying while the operator works.
+        self._queue = self._backlog.duties if self._wary else self._backlog.chores
+        load = self._guarded(name) if self._wary else model_files.loading(self._board, name)
+        self._steps, self._wary = None if self._active else load, self._board.hung
+        self._queue.add(self._load_more)
 
     def _load_more(self) -> None:
         """One short step. A model that fails gives way to the general one, never another site's."""
@@ -216,13 +227,16 @@ class Models:
             self._on_fallback(self.fallback)
             if failed != GENERAL:
                 self._start_loading(GENERAL)
-        self._backlog.chores.add(self._load_more)
+        self._queue.add(self._load_more)
 
     def _test(self, name: str) -> Any:
         return list(self._guarded(name))[-1]
 
     def _guarded(self, name: str) -> Generator[Any, None, None]:
-        """The steps of loading, with a note on the flash that only a hang leaves behind."""
+        """The steps of loading, with a note on the flash that a hang leaves behind.
+
+        That takes time, so it is for the first model of a start, and for all after a hang.
+        """
         with open(self._board.folder + _TRYING, "w") as file:
             file.write(name + self._try)
         try:
@@ -231,3 +245,7 @@ class Models:
             files.discard(self._board.folder + _TRYING)
             raise
         files.discard(self._board.folder + _TRYING)
+
+
+def _is_model(name: str) -> bool:
+    return name.startswith("model-")

@@ -20,6 +20,7 @@ from sonreb_meter.storage.log import Log
 _NO_KEY = bytes(3)
 _ANVIL_KEY = b"anv"
 _LACKS = {HAMMER: b"h", UPV: b"u", None: b"-"}
+_UNKNOWN = "9" * 41  # above any label: the record of the element's highest point is damaged
 _READ_BYTES = 1024
 _BIN_M_S = 50
 
@@ -107,7 +108,10 @@ class Logbook:
     def unused_point(self, place: Record) -> str:
         """The label after the highest in the element."""
         highest = self._highest_point(place)
-        return following(highest if _number(highest) else "0")
+        unused = following(highest if _number(highest) and highest != _UNKNOWN else "0")
+        while highest == _UNKNOWN and self.latest(place.copy(point=unused)):
+            unused = following(unused)
+        return unused
 
     def job_named(self, job: str) -> str | None:
         """The job's name as its records spell it, if it has any."""
@@ -156,7 +160,12 @@ class Logbook:
     def _highest_point(self, place: Record) -> str:
         name = _element_name(place)
         if name != self._top[0]:
-            points = (one.point for _, one in self._find(_key(name)) if _element_name(one) == name)
+            marked = map(self.read, self._index.find(_key(name), 0, self.log.last_seq, -1))
+            points = (
+                one.point if one else _UNKNOWN
+                for one in marked
+                if not one or _element_name(one) == name
+            )
             self._top = (name, next(points, ""))
         return self._top[1]
 

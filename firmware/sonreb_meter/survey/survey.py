@@ -123,9 +123,10 @@ class Survey:
     def store_tests(self, line: str, tests: list[UploadedTest]) -> int:
         """Save uploaded tests as the next points, in one write. Returns how many were refused."""
         given = [hexlify(test.digest).decode() for test in tests]
+        self.backlog.duties.finish()  # A long upload leaves the backlog no quiet turn.
+        self.backlog.chores.work()
         fresh = digests.unknown(self.board, given)
         stored, refused = [], 0
-        self.backlog.chores.work()  # A long upload leaves them no quiet turn.
         if fresh:
             self.log.count_room()
         try:
@@ -141,7 +142,7 @@ class Survey:
             self.logbook.commit()
             self._resume()
             raise
-        digests.remember(self.board, stored)
+        self.backlog.duties.add(lambda: digests.remember(self.board, stored))
         if stored:
             self.listener(SAVED, None if refused else self.models.fallback)
         return refused

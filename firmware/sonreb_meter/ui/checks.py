@@ -1,7 +1,7 @@
 """Measurements that are not points: the anvil, the probes' zero, a crack, and the meter itself."""
 
 from sonreb_meter.drafts import HAMMER, UPV
-from sonreb_meter.hints import Any, Callable, Row
+from sonreb_meter.hints import Callable, Row
 from sonreb_meter.rules.integers import divide, parse_tenths, tenths_text
 from sonreb_meter.rules.record import Record
 from sonreb_meter.survey.point import Refused, check_impact
@@ -116,11 +116,10 @@ class Check(Screen):
             self.panel.close()
 
 
-def self_test() -> Any:
-    """Its module, which takes more heap than a day's work can spare."""
-    from sonreb_meter.ui import selftest
+def _load_self_test() -> type[Screen]:
+    from sonreb_meter.ui.selftest import SelfTest  # It takes more heap than a day's work can spare.
 
-    return selftest
+    return SelfTest
 
 
 class BeforeSelfTest(Screen):
@@ -128,10 +127,10 @@ class BeforeSelfTest(Screen):
         canvas.title("Self-test")
         canvas.paragraph(PREPARE)
         canvas.keys(7, "[*]Back [#]Start")
-        self.survey.backlog.duties.add(self_test)  # while the operator reads
+        self.survey.backlog.duties.add(_load_self_test)  # while the operator reads
 
     def press(self, key: str) -> None:
         if key in "*#":
             self.panel.close()
         if key == "#":
-            self.panel.open(self_test().SelfTest(self.panel))
+            self.panel.open(_load_self_test()(self.panel))

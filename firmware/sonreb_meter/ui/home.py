@@ -23,7 +23,7 @@ class Home(Screen):
         if not point.result:
             (self._draw_path_question if point.needs_path() else self._draw_readings)(canvas)
             return
-        draw_result(canvas, point.result, self.survey.settings["units"])
+        draw_result(canvas, point.result, self.survey.settings)
         if point.saved:
             canvas.keys(7, "[*]Undo " * point.has_readings() + "[A]More [D]Menu [#]Next")
         else:
@@ -72,7 +72,7 @@ class Home(Screen):
             self.panel.open(places.PathEntry(self.panel, digit))
         elif point.wants(HAMMER):
             self._typed.press(digit)
-        elif HAMMER in point.lines():  # One impact too many must not pass for a transit time.
+        elif point.setup["method"] != "upv":  # One impact too many must not pass for a time.
             self._typed.tens = ""
             raise Refused("Series done. A: a time")
         else:

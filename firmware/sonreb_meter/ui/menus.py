@@ -66,6 +66,7 @@ def _open_device(panel: Panel) -> None:
         ("This meter", "", lambda: _open_about(panel)),
         ("Self-test", "", lambda: panel.open(checks.BeforeSelfTest(panel))),
     ]
+    panel.survey.backlog.duties.add(lambda: panel.survey.models.active)  # for "This meter"
     _open_settings(panel, "Settings", _SETTINGS, more)
 
 

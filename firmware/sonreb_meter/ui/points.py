@@ -56,7 +56,7 @@ def open_in_hand(panel: Panel) -> None:
 
 def _actions(panel: Panel, shown: Record) -> list[Row]:
     def open_details() -> None:
-        facts = details(shown, panel.survey.settings["units"])
+        facts = details(shown, panel.survey.settings)
         panel.open(Menu(panel, shown.element + "/" + shown.point, lambda: facts))
 
     rows: list[Row] = [("Details", "", open_details)]
@@ -91,12 +91,13 @@ class Review(Screen):
         self.panel.open(self)
 
     def draw(self, canvas: Canvas) -> None:
-        shown, units, number = self._record, self.survey.settings["units"], "no. %d" % self._seq
+        shown, settings, in_force = self._record, self.survey.settings, self._near(0)
+        number = "no. %d" % self._seq if in_force and in_force[0] == self._seq else "outdated"
         if shown.kind == POINT:
             draw_label(canvas, shown.element, shown.point, number)
-            draw_result(canvas, shown, units)
+            draw_result(canvas, shown, settings)
         else:
-            draw_check(canvas, shown, number, units)
+            draw_check(canvas, shown, number, settings["units"])
         canvas.keys(7, "[*]Back [A]Prev [B]Next [#]More")
 
     def press(self, key: str) -> None:
@@ -118,12 +119,16 @@ class Review(Screen):
 
     def _go_to(self, seq: int, shown: Record, likely_steps: tuple[int, ...]) -> None:
         self._seq, self._record = seq, shown
-        self._found: dict[tuple[int, int], tuple[int, Record] | None] = {}
+        self._found: dict[tuple, tuple[int, Record] | None] = {self._asking(0): (seq, shown)}
         for steps in likely_steps:
             self.survey.backlog.duties.add(lambda steps=steps: self._near(steps))  # type: ignore[misc]
 
+    def _asking(self, steps: int) -> tuple:
+        """A reading may add a record meanwhile, and the laptop erase some."""
+        return steps, self.survey.log.first_seq, self.survey.log.last_seq
+
     def _near(self, steps: int) -> tuple[int, Record] | None:
-        asked = steps, self.survey.log.last_seq  # A reading may add a record meanwhile.
+        asked = self._asking(steps)
         if asked not in self._found:
             found = self.survey.record_near(self._seq + steps, 1 if steps > 0 else -1)
             if not found and steps < -1:

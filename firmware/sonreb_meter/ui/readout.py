@@ -1,7 +1,7 @@
 """Records and readings, as the screen shows them."""
 
 from sonreb_meter.board import WIDTH
-from sonreb_meter.hints import Row
+from sonreb_meter.hints import Row, Values
 from sonreb_meter.rules import flags, quality, record, reduction
 from sonreb_meter.rules.integers import short_text, tenths_text
 from sonreb_meter.rules.record import Record
@@ -29,8 +29,9 @@ def draw_count(canvas: Canvas, row: int, name: str, done: int, needed: int, last
     canvas.text(row + 1, name, 116)
 
 
-def draw_result(canvas: Canvas, point: Record, units: str) -> None:
+def draw_result(canvas: Canvas, point: Record, settings: Values) -> None:
     """Fill rows 1 to 6."""
+    point, units = _as_shown(point, settings), settings["units"]
     figure = texts.strength_text(point.estimate_tenths, units)
     if point.estimate_tenths is None:
         beside = ["", "No estimate", ""]
@@ -66,8 +67,9 @@ def draw_check(canvas: Canvas, shown: Record, state: str, units: str) -> None:
         canvas.bar(5, "! FAILED: points flagged")
 
 
-def details(shown: Record, units: str) -> list[Row]:
+def details(shown: Record, settings: Values) -> list[Row]:
     """Every flag and raw reading."""
+    shown, units = _as_shown(shown, settings), settings["units"]
     rows = [("! " + texts.flag_text(flag), "") for flag in shown.flags]
     if shown.rn_tenths:
         rows.append(("Q" if shown.scale == "q" else "Rn", tenths_text(shown.rn_tenths)))
@@ -87,6 +89,13 @@ def details(shown: Record, units: str) -> list[Row]:
     if shown.supersedes:
         rows.append(("Supersedes", "no. %d" % shown.supersedes))
     return [(text, value, None) for text, value in rows]
+
+
+def _as_shown(point: Record, settings: Values) -> Record:
+    """Under ASTM no class is shown, even of a record that has one."""
+    if settings["standard"] != "astm" or point.grades != "en206":
+        return point
+    return point.copy(grades="", flags=[one for one in point.flags if one != flags.BELOW_CLASSES])
 
 
 def _flowed(form: str, readings_tenths: tuple[int, ...], per_row: int) -> list[tuple[str, str]]:

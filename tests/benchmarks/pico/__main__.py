@@ -46,7 +46,7 @@ def watch(owner, name):
         machine.mem32[{SCRATCH_REGISTER}] = min(machine.mem32[{SCRATCH_REGISTER}], gc.mem_free())
         return plain(*arguments)
     setattr(owner, name, watched)
-gc.threshold(16 * 1024)
+gc.threshold(20 * 1024)
 from sonreb_meter import link, meter, pico, rules, survey
 from sonreb_meter.pico import adapter
 watch(pico.adapter.Pico, "show")

@@ -3,12 +3,14 @@
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 from sonreb.link.client import connect
 from sonreb.link.install.image import board_files
 from sonreb.link.pulling import fetch, read_status
 from sonreb_meter.rules import record
+from sonreb_meter.storage import digests
 from tests.benchmarks.pico.emulator import EmulatedPico
 from tests.campaigns.rigs.board import add_record
 from tests.campaigns.rigs.launch import littlefs, site_program
@@ -40,11 +42,11 @@ def place_of(number):
 
 @cache
 def long_job():
-    """The files of a meter with one job of STORED points, a point list and eight site models."""
+    """The files of a meter with a long job, its point list, eight site models and many uploads."""
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         hands = Hands(folder, job=JOB, region=REGIONS[0], element="C1", path_mm=300)
-        survey = hands.meter.survey
+        survey, chance = hands.meter.survey, Random(0)
         hands.point()
         first = hands.last
         for number in range(1, STORED):
@@ -52,6 +54,8 @@ def long_job():
             add_record(hands.meter, first.copy(region=region, element=element, point=point))
         for region in REGIONS:
             hands.flash(site_program(region, JOB))
+        digests.remember(hands.board, [f"{chance.getrandbits(64):016x}" for _ in range(2000)])
+        digests.remember(hands.board, [f"{chance.getrandbits(64):016x}" for _ in range(1900)])
         rows = [[REGIONS[-1], f"W{row // 10}", row % 10 + 1, 300, 0] for row in range(LISTED)]
         survey.load_points(rows, True, True)
         survey.go_to_row(LISTED - 100)

@@ -89,6 +89,10 @@ def measure(pico, twin, start_limit_s):
     operator.press("D31 8080808080 #")
     # A new element; an old region, element and point; a new element there; a row of the list.
     operator.press("D11 AAA 9#  D13 1#  D11 1#  D12 3#  D11 250#  D15#")
+    # The shortest way from a new region, whose model must load, to a result and to its name.
+    operator.press("D41 3 **  D13 4# #")
+    operator.send("upv", 70.5, 70.7)
+    operator.press("D13 5# D56 ***  D41 1 **")
     operator.press("D62 D2* 300# #3#2 D2AB**")  # a new job, and its review
     operator.wander(RANDOM_KEYS)
     info = healthy_info(pico)
