@@ -48,6 +48,9 @@ class Meter:
             if backlog.duties.work() or backlog.chores.work():
                 return True
             self._starting_ms = 0
+        # Setting up a slow line takes 80 ms, so a key's change is drawn first, and followed here.
+        for intake in self._lines:
+            intake.follow(self.survey.settings)
         pressed = self.panel.take_key()
         # Both lines are read before either is taken from, so that a burst pairs as it was sent.
         heard = used = False
@@ -60,8 +63,6 @@ class Meter:
         waiting = self.intakes[HAMMER].waiting or self.intakes[UPV].waiting
         self._stalled_ms = self._stalled_ms + min(elapsed_ms, _LONGEST_TURN_MS) if waiting else 0
         self.panel.refresh(elapsed_ms)
-        for intake in self._lines:  # only now, since setting up a slow line takes 80 ms
-            intake.follow(self.survey.settings)
         # Writing to the flash stops the lines' interrupts, so it waits for a quiet turn.
         if pressed or heard or used:
             self._quiet_ms, self._answered = 0, pressed or used

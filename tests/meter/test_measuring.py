@@ -215,3 +215,9 @@ def test_a_remark_is_taken_before_or_after_saving_and_outlasts_a_redo(hands):
 def test_a_remark_alone_can_be_saved(hands):
     hands.press("#4 3 #1")
     assert (hands.last.remark, hands.last.estimate_tenths) == ("spalled", None)
+
+
+def test_a_time_that_follows_a_change_of_unit_at_once_is_read_in_the_new_unit(hands):
+    hands.meter.requests("set", {"upv_unit": "ns"})
+    hands.upv(70500)
+    assert hands.meter.survey.point.transits == [705]
