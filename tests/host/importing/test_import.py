@@ -1,7 +1,8 @@
 import socket
 import threading
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -12,7 +13,7 @@ from sonreb.link.client import connect
 from sonreb.link.pulling import pull
 from sonreb.sim.simulator import Simulator
 from sonreb.survey.job_file import JobFile
-from sonreb.workflows.importing import capturing
+from sonreb.workflows.importing import capturing, dating
 from tests.host.formats.punditlink_export import export
 from tests.meter.instrument_bytes import MORNING, hammer_packet, vmeter_report
 
@@ -161,6 +162,23 @@ def test_a_test_that_may_be_recent_is_kept(run, job):
     ]
     assert "1 tests were kept" in run("--since", "2026-09-01", hammer=packets)
     assert columns(job, "rn") == [[30, 31]]
+
+
+@pytest.mark.parametrize(
+    ("now", "days", "dated"),
+    [
+        (datetime(2026, 11, 3, 7, 30), (2, 3), "2026-03-11"),  # an hour behind the hammer
+        (datetime(2027, 1, 4, 12), (2, 4), "2027-01-04"),  # month first, both are yet to come
+    ],
+)
+def test_since_today_takes_just_todays_test_of_a_day_first_hammer(
+    run, job, monkeypatch, now, days, dated
+):
+    monkeypatch.setattr(dating, "datetime", SimpleNamespace(now=lambda: now))
+    stamps = [MORNING.replace(year=now.year, month=day, day=now.month) for day in days]
+    packets = [hammer_packet(n, [30 + n] * 12, when=when) for n, when in enumerate(stamps)]
+    run("--since", now.date().isoformat(), hammer=packets)
+    assert columns(job, "rn", "time") == [[31], [dated + " 08:30:00"]]
 
 
 def test_text_captures_with_equal_points_and_one_that_grows(run, job):

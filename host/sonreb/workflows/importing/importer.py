@@ -11,12 +11,12 @@ import numpy as np
 from sonreb.errors import SonrebError
 from sonreb.files import PathLike
 from sonreb.formats.series_rules import rule_for, usual_count
-from sonreb.meter_time import to_seconds
 from sonreb.models.model import Model
-from sonreb.notices import note, warn, workflow
+from sonreb.notices import note, workflow
 from sonreb.survey.job import Job, read_job
 from sonreb.workflows.importing import pairing
 from sonreb.workflows.importing.capturing import capture, is_port
+from sonreb.workflows.importing.dating import made_since
 from sonreb.workflows.importing.decoding import (
     CHOOSE_A_RULE,
     InstrumentTest,
@@ -60,11 +60,10 @@ def import_tests(
     digests = {digest for entry in job.entries for digest in entry.original.digest.split()}
     captured = capture(sources, settings, job_path)
     uploads = [
-        _made_since(
-            _upload(line, source, captured[line], settings, line in changes, digests), since
-        )
+        _upload(line, source, captured[line], settings, line in changes, digests)
         for line, source in sources.items()
     ]
+    uploads = [made_since(upload, since) for upload in uploads]
     for upload in uploads if changes.keys().isdisjoint(CHOOSE_A_RULE) else ():
         fitting = _fitting_rule(upload, job.settings.get("standard"))
         settings |= fitting
@@ -110,26 +109,6 @@ def _fitting_rule(upload: Upload, standard: str | None) -> dict[str, str]:
     if rule != usual:
         note(f"{upload.source}: series of {count} impacts are reduced by {rule}.")
     return {"series_rule": rule, "edition": series.EDITIONS[rule][0]}
-
-
-def _made_since(upload: Upload, since: datetime | None) -> Upload:
-    if since is None:
-        return upload
-    since_s, now_s = to_seconds(since), to_seconds(datetime.now())
-
-    def is_recent(test: InstrumentTest) -> bool:
-        return test.time is None or test.time >= since_s
-
-    # A test is kept if it is recent with the month first, or with the day first.
-    kept = [t for t in upload.tests if is_recent(t) or since_s <= (t.other_time or -1) <= now_s]
-    if unclear := sum(not is_recent(test) for test in kept):
-        warn(
-            f"{upload.source}: {unclear} tests were kept because their dates read either way. If "
-            "the instrument writes the month first, they are older.",
-            *("set=hammer_dates=month-first", "set=hammer_dates=day-first"),
-        )
-    note(f"{upload.source}: {len(upload.tests) - len(kept)} older tests left out.")
-    return replace(upload, tests=kept)
 
 
 def _refuse_pairing_across_gaps(uploads: list[Upload], points: list[Point]) -> None:
