@@ -9,11 +9,14 @@ from sonreb.files import PathLike
 from sonreb.formats import report_tables
 from sonreb.formats.job_tables import RESULTS, cores_table, records_table
 from sonreb.formats.modulus import add_dynamic_modulus
+from sonreb.formats.problems import remove_flag
 from sonreb.models.loading import load_model
 from sonreb.models.model import Model
 from sonreb.models.table_prediction import predict_table
 from sonreb.notices import workflow
 from sonreb.survey.job import Job, read_job
+from sonreb_meter.rules.flags import BELOW_CLASSES
+from sonreb_meter.rules.record import POINT
 
 OTHER_TABLES = {
     "cores": cores_table,
@@ -50,7 +53,7 @@ def list_records(
 
 
 def _evaluate(table: pd.DataFrame, job: Job, model: Model | None) -> None:
-    """Give rows their results, in the classes and bands that each was measured under."""
+    """Give rows their results, in the classes, if any, and bands that each was measured under."""
     stale = table if model else table[table["model"] == ""]
     if stale.empty:
         return
@@ -64,3 +67,7 @@ def _evaluate(table: pd.DataFrame, job: Job, model: Model | None) -> None:
         for name in RESULTS:
             table.loc[rows, name] = results[name]
         table.loc[rows, "model"] = model.id
+    without = {(one.meter, one.seq) for one in job.of_kind(POINT, True) if not one.record.grades}
+    classless = pd.MultiIndex.from_frame(table[["meter", "seq"]]).isin(without)
+    table.loc[classless, "grade"] = ""
+    remove_flag(table, classless, BELOW_CLASSES)

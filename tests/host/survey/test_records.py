@@ -85,6 +85,15 @@ def test_an_amended_record_reads_as_if_it_had_been_right(path, amend, change, as
     assert amended != wrong
 
 
+def test_a_record_made_without_classes_gains_none_by_an_amendment(path, amend, records):
+    store(path, [point(grades=""), point()])
+    for seq in (1, 2):
+        amend("--seq", seq, "path_mm=310")
+    astm, european = records()
+    assert astm["estimate_mpa"] == european["estimate_mpa"]
+    assert not astm["grade"] and european["grade"].startswith("C")
+
+
 def test_the_original_and_the_reason_are_kept(path, amend, records):
     store(path, [point()])
     with JobFile(path) as file:
