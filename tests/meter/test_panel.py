@@ -42,6 +42,16 @@ def test_the_screen_sleeps_and_a_command_key_only_wakes_it(hands):
     assert "3/12" in hands.screen
 
 
+def test_a_time_or_a_path_typed_in_the_dark_is_no_rebound_number(hands):
+    hands.set(sleep_s=1)
+    for keys in ("B310#", "A70D5#"):
+        hands.wait(1.1)
+        assert not hands.board.awake
+        hands.press(keys)
+    point = hands.meter.survey.point
+    assert (point.impacts, point.transits, point.setup["path_mm"]) == ([], [705], 310)
+
+
 def test_the_gauge_follows_the_battery_and_warns_when_it_is_low(hands):
     for percent, words in ((60, "E1/1 60%"), (9, "Battery low")):
         hands.board.battery = percent
@@ -198,6 +208,15 @@ def test_under_astm_an_earlier_records_class_is_not_shown(tmp_path):
     assert "Class C" in hands.screen
     hands.set(standard="astm")
     assert "psi" in hands.screen and "lass" not in hands.screen
+
+
+def test_an_added_series_that_runs_over_gives_the_next_point_no_transit_time(tmp_path):
+    hands = Hands(tmp_path, method="upv", advance="auto", path_mm=150)
+    hands.upv(36, 36.1)
+    hands.press("D2#3" + "35" * 12 + "36 37")
+    assert hands.last.rn_tenths == 350 and "Series done" in hands.screen
+    hands.press("#* 38#")
+    assert hands.meter.survey.point.transits == [380]
 
 
 def test_a_rebound_number_typed_while_the_upv_is_being_added_is_no_transit_time(tmp_path):

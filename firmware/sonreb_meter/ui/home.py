@@ -16,6 +16,7 @@ class Home(Screen):
     def __init__(self, panel: Panel) -> None:
         super().__init__(panel)
         self._typed = TypedImpact(panel)
+        self._in_series = False  # whether the last key was a digit of a rebound number
 
     def draw(self, canvas: Canvas) -> None:
         point, place = self.survey.point, self.survey.place
@@ -35,7 +36,7 @@ class Home(Screen):
         if key.isdigit():
             self._press_digit(key)
             return
-        tens, self._typed.tens = self._typed.tens, ""
+        tens, self._typed.tens, self._in_series = self._typed.tens, "", False
         if key == "*":
             if not tens:
                 self.survey.undo()
@@ -71,8 +72,9 @@ class Home(Screen):
         if point.needs_path():
             self.panel.open(places.PathEntry(self.panel, digit))
         elif point.wants(HAMMER):
+            self._in_series = True
             self._typed.press(digit)
-        elif point.setup["method"] != "upv":  # One impact too many must not pass for a time.
+        elif self._in_series or point.setup["method"] != "upv":  # One too many is no time.
             self._typed.tens = ""
             raise Refused("Series done. A: a time")
         else:

@@ -84,11 +84,11 @@ class Panel:
             self.survey.take(line, tenths)
 
     def take_key(self) -> bool:
-        """Act on a key, if one was pressed. In the dark only a digit does more than wake."""
+        """Act on a key, if any. In the dark only those that begin a number do more than wake."""
         key = self._board.key()
         if key:
             self.signal(CHANGE, "")
-            if self._awake or key.isdigit():
+            if self._awake or key not in "*#CD":
                 self.survey.attempt(self.screens[-1].press, key)
         return bool(key)
 
