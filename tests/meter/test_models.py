@@ -142,8 +142,27 @@ def test_a_damaged_list_of_models_is_said_until_the_region_has_its_model_again(h
     for _ in range(2):
         hands.power_on()
         assert "Bad model: on general" in hands.screen
+        assert "models.json" in files.read_crash(hands.board)["text"]
     hands.flash(site_program("A"))
     assert model_in(hands, "A") == "A" and not hands.meter.survey.models.fallback
+
+
+def test_a_new_job_is_on_the_general_model_even_if_switched_off_at_once(hands):
+    general = hands.meter.survey.models.active.ID
+    hands.flash(general_program() + b"ID = 'other'\n")
+    hands.board.elapsed_ms = lambda: 50  # too slow a turn for any chore
+    hands.press("D61")
+    hands.power_on()
+    assert (hands.meter.survey.job, hands.meter.survey.models.active.ID) == ("job-2", general)
+    hands.meter.requests("model-use", {"file": hands.meter.survey.models.previous_file})
+    hands.power_on()
+    assert hands.meter.survey.models.active.ID == "other"
+
+
+def test_a_site_model_outlasts_a_change_of_case_in_its_jobs_name(hands):
+    hands.flash(site_program("A"))
+    hands.set(job="QUAY")
+    assert model_in(hands, "A") == "A"
 
 
 @pytest.mark.parametrize("turns", range(1, 6))

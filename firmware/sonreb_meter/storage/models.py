@@ -16,6 +16,7 @@ from sonreb_meter.storage.model_files import GENERAL
 MAX_MODELS = 16
 _DOCUMENT = "models.json"
 _TRYING = "/" + files.BUSY + "/trying.txt"  # names the model being loaded, in case it hangs
+_UNLISTED = "model-lost.py"  # stands for the models of a damaged list
 _INTERRUPTED = "The meter restarted: it lost power, or the model hung."
 
 # A slot is a list of these. A blank job or region serves every one. A site model that names no job
@@ -28,31 +29,39 @@ class Models:
     """`on_fallback` is told, in a line for the screen, when a model gives way."""
 
     def __init__(
-        self, board: Board, backlog: Backlog, job: str, on_fallback: Callable[[str], None]
+        self,
+        board: Board,
+        backlog: Backlog,
+        job: str,
+        job_number: int,
+        on_fallback: Callable[[str], None],
     ) -> None:
         self._board, self._backlog, self._on_fallback = board, backlog, on_fallback
         self._upload: model_files.Upload | None = None
         self._steps: Generator[Any, None, None] | None = None
         self._active: Any = None
-        self._job, self._region = job, ""
+        self._job, self._job_number, self._region = job, job_number, ""
         self._wanted = self.active_file = ""  # They differ after a fallback.
         self.fallback = ""  # what `on_fallback` was told of the selected place's model
         document = files.load(board, _DOCUMENT)
-        self._stored = document or {"slots": [], "previous": None}
+        self._stored = document or {"slots": [], "previous": None, "job_number": 0}
         self._try, self._wary = "", True
         if board.hung:
             self._drop_hanging()
         files.discard(board.folder + _TRYING)
         present = os.listdir(board.folder)
         if not document and _DOCUMENT in present and any(map(_is_model, present)):
-            self._keep([self._lost("model-lost.py")], None)
+            self._keep([self._lost(_UNLISTED)], None)
         elif "active" in self._stored:  # format 1
             active, previous = self._stored["active"], self._stored["previous"]
             self._keep(self._released(active), previous and self._released(previous))
+            backlog.duties.add(self._tidy)  # before another job can be lent its site model
         else:
             slots, previous = self._stored["slots"], self._stored["previous"]
             for at, slot in enumerate(previous or ()):  # The heap need not hold a slot twice.
                 previous[at] = slots[slots.index(slot)] if slot in slots else slot
+            if slots and self._stored.get("job_number", job_number) < job_number:
+                slots, previous = [], slots  # The power failed before `clear` was stored.
             self._keep(slots, previous)
 
     @property
@@ -81,8 +90,9 @@ class Models:
             self._wanted, self.fallback = wanted, ""
             self._start_loading(wanted)
 
-    def clear(self) -> None:
-        """Leave only the general model."""
+    def clear(self, job_number: int) -> None:
+        """Leave only the general model, for a new job."""
+        self._job_number = job_number
         if self.slots:
             self._change([], self.slots)
 
@@ -157,15 +167,17 @@ class Models:
 
     def _keep(self, slots: list[Slot], previous: list[Slot] | None) -> None:
         def lasting(some: list[Slot]) -> list[Slot]:
-            return [slot for slot in some if not (slot[LENT] and slot[JOB] != self._job)]
+            return [slot for slot in some if not slot[LENT] or slot[JOB_KEY] == job_key]
 
+        job_key = names.key(self._job)
         self.slots = lasting(slots)
         self._previous = previous and lasting(previous)
         self._backlog.chores.add(self._tidy)
 
     def _tidy(self) -> None:
         """Store the slots. Then remove an unfinished upload, and models that no slot names."""
-        document = {"slots": self.slots, "previous": self._previous}
+        number = self._job_number if self.slots else 0  # A job without models needs no write.
+        document = {"slots": self.slots, "previous": self._previous, "job_number": number}
         if document != self._stored:
             files.save(self._board, _DOCUMENT, document)
             self._stored = document
@@ -220,7 +232,8 @@ class Models:
             self._steps = None
         except ValueError as error:
             self._steps, failed = None, self.active_file
-            files.note_crash(self._board, "%s: %s" % (failed, error))
+            if failed != _UNLISTED:
+                files.note_crash(self._board, "%s: %s" % (failed, error))
             self.fallback = (
                 "No model: no strength" if failed == GENERAL else "Bad model: on general"
             )

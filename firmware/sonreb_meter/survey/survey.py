@@ -41,7 +41,8 @@ class Survey:
         self._stored = files.load(board, document, {"settings": {}, "progress": {}})
         self.settings, place = _apart(dict(DEFAULTS, **self._stored["settings"]))
         self.anvil_failed: bool = self._stored["progress"].get("anvil_failed", False)
-        self.models = Models(board, self.backlog, place["job"], self._warn)
+        job_number = self._stored["progress"].get("job_number", 1)
+        self.models = Models(board, self.backlog, place["job"], job_number, self._warn)
         self.logbook = Logbook(board, self.backlog)
         self.log = self.logbook.log
         if document != files.SETTINGS:  # only now, since a newer format must be left as it is
@@ -238,7 +239,7 @@ class Survey:
             changes["standard"] = standard
         settings, place = _changed(dict(self.settings, **START), changes)
         self._keep_point()
-        self.models.clear()
+        self.models.clear(number)
         self.route.job_number = number
         self._start_job(settings, {"job": place["job"]}, name and self.logbook.job_named(name))
         return self.job
