@@ -10,7 +10,6 @@ from sonreb_meter.storage.models import ID, JOB, REGION
 from sonreb_meter.survey.survey import SAVED, Survey
 
 _BATCH_BYTES = 4096
-_PIECE_BYTES = 768  # a multiple of 3, for base64, that finds room on a broken-up heap
 _MOST_CHECKS = 100
 _WHILE_MEASURING = ("status", "records", "anvil-checks")  # what a following laptop keeps asking
 
@@ -92,15 +91,14 @@ class Requests:
     def _records(self, body: dict) -> frames.Written | dict:
         """The entries are the bulk of a pull, and need none of JSON's slow escaping."""
         log = self._survey.log
-        stored = log.stretch(body["from"], min(body["bytes"], _BATCH_BYTES))
-        if stored and body.get("only") and entries.tag_of(stored) != entries.job_tag(body["only"]):
+        pieces = log.pieces(body["from"], min(body["bytes"], _BATCH_BYTES))
+        start = pieces[0] if pieces else b""
+        if start and body.get("only") and entries.tag_of(start) != entries.job_tag(body["only"]):
             return {"meter": log.meter, "other": True}
-        number = entries.parts_number(stored)
+        number = entries.parts_number(start)
         parts = [] if number is None else [[number] + [_base64(part) for part in log.parts[number]]]
         head = files.to_json({"meter": log.meter, "first": log.first_seq, "parts": parts})
-        view: Any = memoryview(stored)  # The stubs allow b2a_base64 only bytes.
-        starts = range(0, len(stored), _PIECE_BYTES)
-        pieces = [b2a_base64(view[at : at + _PIECE_BYTES], newline=False) for at in starts]
+        pieces = [b2a_base64(piece, newline=False) for piece in pieces]
         return frames.Written([head[:-1], b',"entries":"'] + pieces + [b'"}'])
 
     def _anvil_checks(self, first: int) -> list[int]:

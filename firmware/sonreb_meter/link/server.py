@@ -28,8 +28,11 @@ class Server:
             if not data:
                 break
             busy = True
-            for line in self._lines.feed(data):
-                self._take(line)
+            try:
+                for line in self._lines.feed(data):
+                    self._take(line)
+            except MemoryError:  # Kept, the part would block the link. The laptop asks again.
+                self._lines.pending = b""
         return busy
 
     def _take(self, line: bytes | None) -> None:

@@ -11,7 +11,7 @@ import struct
 from binascii import hexlify
 
 from sonreb_meter.board import Board
-from sonreb_meter.hints import Parts
+from sonreb_meter.hints import Any, Parts
 from sonreb_meter.storage import entries, files
 from sonreb_meter.storage.backlog import Backlog
 from sonreb_meter.storage.shared_parts import SharedParts
@@ -20,6 +20,7 @@ SEGMENT_RECORDS = 256  # More would slow a search; fewer would waste more of eac
 RESERVE_BYTES = 32 * 1024  # A full meter can still save settings, and littlefs can still erase.
 _TYPICAL_RECORD_BYTES = 150
 _SEARCH_BYTES = 1000
+_PIECE_BYTES = 768  # finds room on a broken-up heap, and is a multiple of 3, for base64
 _MARKED_EVERY = 32  # bounds the count at power-on, should the journal be damaged
 _ENOSPC = 28  # MicroPython's errno lacks the name.
 _MARKER = "log-%d-%s-%d-%d"
@@ -119,11 +120,14 @@ class Log:
         return payloads[0] if payloads else None
 
     def stretch(self, seq: int, size_bytes: int) -> bytes:
-        """The stored entry `seq`, and what follows it up to that size; b"" unless it is sound."""
+        return b"".join(self.pieces(seq, size_bytes))
+
+    def pieces(self, seq: int, size_bytes: int) -> list[bytes]:
+        """The stored entry `seq`, and what follows it up to that size; none unless it is sound."""
         if not self.first_seq <= seq <= self.last_seq:
-            return b""
+            return []
         at = seq - self.last_seq - 1
-        return self._staged[at] if -at <= len(self._staged) else self._stored(seq, size_bytes)
+        return [self._staged[at]] if -at <= len(self._staged) else self._stored(seq, size_bytes)
 
     def erase_through(self, seq: int) -> None:
         """Forget the records up to `seq`, and free each segment that holds no other."""
@@ -142,7 +146,7 @@ class Log:
             self._staged.pop()
             self.last_seq -= 1
 
-    def _stored(self, seq: int, size_bytes: int) -> bytes:
+    def _stored(self, seq: int, size_bytes: int) -> list[bytes]:
         """Look for the entry all round its segment, starting where it is likely to be."""
         wanted, slot = struct.pack("<I", seq), (seq - 1) % SEGMENT_RECORDS
         in_file = min(SEGMENT_RECORDS, max(self.last_seq, seq) - (seq - 1 - slot))
@@ -157,10 +161,9 @@ class Log:
                     while (at := block.find(wanted, at + 1)) >= 0:
                         begins = file.seek(offset + at - entries.SEQ_AT)
                         if entries.read(file, self.parts)[0] == seq:
-                            size_bytes = max(size_bytes, file.tell() - begins)
-                            file.seek(begins)
-                            return file.read(size_bytes)
-        return b""
+                            ends = max(file.tell(), min(begins + size_bytes, size))
+                            return _read_pieces(file, begins, ends)
+        return []
 
     def _path(self, segment: int) -> str:
         return "%s/%d" % (self._folder, segment)
@@ -186,6 +189,11 @@ class Log:
         if name != self._marker:
             files.replace(self._board.folder + "/" + self._marker, self._board.folder + "/" + name)
             self._marker = name
+
+
+def _read_pieces(file: Any, begins: int, ends: int) -> list[bytes]:
+    file.seek(begins)
+    return [file.read(min(_PIECE_BYTES, ends - at)) for at in range(begins, ends, _PIECE_BYTES)]
 
 
 def _write(path: str, mode: str, pieces: list[bytes]) -> int:

@@ -15,7 +15,7 @@ from sonreb_meter.rules import names
 if TYPE_CHECKING:
     from sonreb.models.model import Model
 
-_PIECE_BYTES = 1500  # The meter holds a request several times over while it reads it.
+_PIECE_BYTES = 900  # The meter holds a request several times over while it reads it.
 
 
 def flash(client: Client, model: "Model") -> int:

@@ -7,11 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sonreb.link.client import connect
+from sonreb.link.flashing import flash_program
 from sonreb.link.pulling import pull
 from sonreb.survey.job_file import JobFile
 from sonreb_meter.instruments.uploads import QUIET_MS
 from sonreb_meter.ui.checks import BeforeSelfTest
-from tests.benchmarks.pico.meters import STORED, first_screen_s, healthy_info
+from tests.benchmarks.pico.meters import JOB, REGIONS, STORED, first_screen_s, healthy_info
+from tests.campaigns.rigs.launch import site_program
 from tests.meter.hands import SERIES
 from tests.meter.instrument_bytes import hammer_upload
 
@@ -107,6 +109,8 @@ def measure_transfers(pico):
     first_screen_s(pico)
     yield f"Saving an upload of {UPLOADED} tests", [upload_s(pico, UPLOADED)], 3
     yield f"Pulling {STORED} records", [pull_s(pico)], 10
+    with connect(pico.url) as meter:  # An upload leaves the heap broken up.
+        flash_program(meter, site_program(REGIONS[0], JOB))
     healthy_info(pico)
 
 
