@@ -65,3 +65,8 @@ DEFAULTS: Values = {"job": "job-1", "region": "", "element": "E1", "point": "1",
 DEFAULTS.update({key: values[0] for key, values in CHOICES.items()})
 DEFAULTS.update({key: values[2] for key, values in RANGES.items()})
 DEFAULTS["direction_deg"] = None  # shown and measured as level, but not trusted for an upload
+
+
+def bars_classes(settings: Values, grades: str) -> bool:
+    """American practice specifies a strength, and knows no European classes."""
+    return settings["standard"] == "astm" and grades == "en206"

@@ -4,7 +4,7 @@ from binascii import hexlify
 
 from sonreb_meter import drafts
 from sonreb_meter.board import Board
-from sonreb_meter.choices import DEFAULTS, LABELS, PLACE
+from sonreb_meter.choices import DEFAULTS, LABELS, PLACE, bars_classes
 from sonreb_meter.drafts import HAMMER, LINES_OF, UPV
 from sonreb_meter.hints import Any, Callable, Values
 from sonreb_meter.instruments.uploads import UploadedTest
@@ -326,8 +326,8 @@ class Survey:
         new.supersedes = point.seq
         if point.remark:
             new.remark = point.remark
-        if (self.settings["standard"], new.grades) == ("astm", "en206"):
-            new.grades = ""  # American practice specifies a strength, and knows no classes.
+        if bars_classes(self.settings, new.grades):
+            new.grades = ""
         if model:
             reduction.add_results(new, model)
         else:

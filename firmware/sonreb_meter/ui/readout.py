@@ -1,6 +1,7 @@
 """Records and readings, as the screen shows them."""
 
 from sonreb_meter.board import WIDTH
+from sonreb_meter.choices import bars_classes
 from sonreb_meter.hints import Row, Values
 from sonreb_meter.rules import flags, quality, record, reduction
 from sonreb_meter.rules.integers import short_text, tenths_text
@@ -93,7 +94,7 @@ def details(shown: Record, settings: Values) -> list[Row]:
 
 def _as_shown(point: Record, settings: Values) -> Record:
     """Under ASTM no class is shown, even of a record that has one."""
-    if settings["standard"] != "astm" or point.grades != "en206":
+    if not bars_classes(settings, point.grades):
         return point
     return point.copy(grades="", flags=[one for one in point.flags if one != flags.BELOW_CLASSES])
 
