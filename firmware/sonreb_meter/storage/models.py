@@ -49,8 +49,8 @@ class Models:
         if board.hung:
             self._drop_hanging()
         files.discard(board.folder + _TRYING)
-        present = os.listdir(board.folder)
-        if not document and _DOCUMENT in present and any(map(_is_model, present)):
+        present = () if document else os.listdir(board.folder)
+        if _DOCUMENT in present and any(map(_is_model, present)):  # The list is damaged.
             self._keep([self._lost(_UNLISTED)], None)
         elif "active" in self._stored:  # format 1
             active, previous = self._stored["active"], self._stored["previous"]
